@@ -1,0 +1,82 @@
+"""A change as plain data: files, hunks and the lines that a split hands out."""
+
+import re
+from collections.abc import Iterator
+from io import BytesIO
+from typing import NamedTuple
+
+OLD, NEW, WHOLE = 0, 1, 2
+WORD = re.compile(rb"\w")
+
+
+class Entry(NamedTuple):
+    """One version of a file, as a tree lists it."""
+
+    path: str
+    mode: str
+    oid: str
+
+
+class Hunk(NamedTuple):
+    """Line numbers count from 1. An empty range starts at the line that follows the gap."""
+
+    removed: range
+    added: range
+
+
+class Line(NamedTuple):
+    """The smallest thing a commit can take: a removed or added line, or a file without lines."""
+
+    file: int
+    side: int
+    number: int
+
+
+class FileChange(NamedTuple):
+    """A file with no hunks is indivisible, and its contents are not read."""
+
+    old: Entry | None
+    new: Entry | None
+    hunks: tuple[Hunk, ...] = ()
+    versions: tuple[list[bytes], list[bytes]] = ([], [])
+
+    @property
+    def path(self) -> str:
+        entry = self.new or self.old
+        assert entry
+        return entry.path
+
+    @property
+    def old_path(self) -> str | None:
+        return self.old.path if self.old else None
+
+    def numbers(self, side: int) -> list[int]:
+        return [number for hunk in self.hunks for number in hunk[side]]
+
+
+class Change(NamedTuple):
+    files: tuple[FileChange, ...]
+
+    def lines(self) -> Iterator[Line]:
+        for index, file in enumerate(self.files):
+            if not file.hunks:
+                yield Line(index, WHOLE, 0)
+            for hunk in file.hunks:
+                yield from hunk_lines(index, hunk)
+
+    def text(self, line: Line) -> bytes:
+        if line.side == WHOLE:
+            return b""
+        return self.files[line.file].versions[line.side][line.number - 1]
+
+    def has_word(self, line: Line) -> bool:
+        return WORD.search(self.text(line)) is not None
+
+
+def hunk_lines(file: int, hunk: Hunk) -> list[Line]:
+    return [Line(file, side, number) for side in (OLD, NEW) for number in hunk[side]]
+
+
+def split_lines(content: bytes) -> list[bytes]:
+    """Split on LF alone, as git does; `bytes.splitlines` also splits on a bare CR."""
+    return BytesIO(content).readlines()

@@ -1,0 +1,105 @@
+"""Reading a change from the index and the object store, never from working files."""
+
+import os
+import re
+from collections.abc import Sequence
+
+from utango_hook.change import Change, Entry, FileChange, Hunk, split_lines
+from utango_hook.errors import UntangleError
+from utango_hook.git.repo import GitError, Repo
+
+MAX_FILE_BYTES = 2 * 1024 * 1024
+MAX_CHANGED_LINES = 500_000
+
+_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
+# Git reports a file over this size as binary without reading it.
+_SETTINGS = ("-c", f"core.bigFileThreshold={MAX_FILE_BYTES}")
+# Everything that a user's settings could change is spelled out.
+_DIFF = (
+    *("-z", "--raw", "--no-abbrev", "--patch", "--full-index", "-U0", "--inter-hunk-context=0"),
+    *("-M", "-l1000", "--diff-algorithm=myers", "--indent-heuristic", "--no-color"),
+    *("--no-ext-diff", "--no-textconv", "--ignore-submodules=none", "--submodule=short"),
+)
+_RECORD = re.compile(rb":(\d+) (\d+) (\w+) (\w+) (?:R\d+\0([^\0]+)|([A-Z])\d*)\0([^\0]+)\0")
+_HEADER = re.compile(rb"\n(?:index (\w+)\.\.(\w+)|@@ -(\d+),?(\d*) \+(\d+),?(\d*) @@)")
+
+
+def read_staged(repo: Repo, base: str | None) -> Change:
+    """What `git commit` would add to `base`; None before the first commit."""
+    tree = base or repo.tree_of(None)
+    return _read(repo, "diff-index", "--cached", "--ita-invisible-in-index", *_DIFF, tree, "--")
+
+
+def read_between(repo: Repo, base: str | None, tip: str, paths: Sequence[str] = ()) -> Change:
+    return _read(repo, "diff-tree", "-r", *_DIFF, base or repo.tree_of(None), tip, "--", *paths)
+
+
+def _read(repo: Repo, *command: str) -> Change:
+    try:
+        output = repo.run(*_SETTINGS, *command)
+    except GitError as error:
+        if re.search("promisor|lazy fetch|unable to read", str(error)):
+            raise GitError(
+                f"{error}; this clone lacks the files' contents: `git show` the commits to fetch "
+                "them, or clone without --filter"
+            ) from None
+        raise
+    files, patch_start = _parse_records(output)
+    hunks = _parse_hunks(output, patch_start)
+    files = [file._replace(hunks=hunks.get(_blob_pair(file), ())) for file in files]
+    size = sum(len(side) for file in files for hunk in file.hunks for side in hunk)
+    if size > MAX_CHANGED_LINES:
+        raise UntangleError(
+            f"the change has {size:,} lines and the limit is {MAX_CHANGED_LINES:,}; "
+            "commit vendored or generated files on their own first"
+        )
+    oids = list({oid for file in files if file.hunks for oid in _blob_pair(file) if oid})
+    blobs = {"": b"", **dict(zip(oids, repo.objects(oids), strict=True))}
+    return Change(tuple(_with_contents(file, blobs) for file in files))
+
+
+def _parse_records(output: bytes) -> tuple[list[FileChange], int]:
+    files, position = [], 0
+    while record := _RECORD.match(output, position):
+        old_mode, new_mode, old_oid, new_oid, source, status, path = (
+            os.fsdecode(field) for field in record.groups(b"")
+        )
+        if status == "U":
+            raise UntangleError(f"{path} is unmerged; resolve the conflict and `git add` it first")
+        old = Entry(source or path, old_mode, old_oid) if int(old_mode) else None
+        files.append(FileChange(old, Entry(path, new_mode, new_oid) if int(new_mode) else None))
+        position = record.end()
+    return files, position
+
+
+def _parse_hunks(output: bytes, start: int) -> dict[tuple[str, str], tuple[Hunk, ...]]:
+    """Hunks by the blobs they compare, which spares parsing quoted paths."""
+    found: dict[tuple[str, str], list[Hunk]] = {}
+    hunks: list[Hunk] = []
+    for header in _HEADER.finditer(output, start):
+        if header[1]:
+            old, new = (oid.decode() if oid.strip(b"0") else "" for oid in header.group(1, 2))
+            hunks = found[old, new] = []
+        else:
+            hunks.append(Hunk(_span(header[3], header[4]), _span(header[5], header[6])))
+    return {pair: tuple(hunks) for pair, hunks in found.items()}
+
+
+def _span(start: bytes, length: bytes) -> range:
+    first = int(start) + (length == b"0")
+    return range(first, first + int(length or 1))
+
+
+def _blob_pair(file: FileChange) -> tuple[str, str]:
+    if any(entry and not entry.mode.startswith("100") for entry in (file.old, file.new)):
+        return "", ""  # Symlinks and submodules have no lines.
+    return file.old.oid if file.old else "", file.new.oid if file.new else ""
+
+
+def _with_contents(file: FileChange, blobs: dict[str, bytes]) -> FileChange:
+    if not file.hunks:
+        return file
+    old, new = (blobs[oid] for oid in _blob_pair(file))
+    if any(len(blob) > MAX_FILE_BYTES or blob.startswith(_LFS_POINTER) for blob in (old, new)):
+        return file._replace(hunks=())
+    return file._replace(versions=(split_lines(old), split_lines(new)))

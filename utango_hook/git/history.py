@@ -1,0 +1,37 @@
+"""Bounded readings of the history behind a change."""
+
+import os
+
+from utango_hook.change import Change
+from utango_hook.git.repo import Repo
+
+RECENT_COMMITS = 200
+_MAX_PATH_BYTES = 16_000  # Within every platform's limit on a command line.
+
+
+def recent_edits(repo: Repo, base: str | None, change: Change) -> list[set[int]]:
+    """For each recent commit, newest first, the files of `change` that it edited too."""
+    files = {file.old.path: index for index, file in enumerate(change.files) if file.old}
+    if base is None or len(change.files) < 2 or not files:
+        return []
+    paths = files if sum(map(len, files)) < _MAX_PATH_BYTES else {}
+    commits = repo.run("rev-list", "--no-merges", f"-{RECENT_COMMITS}", base, "--")
+    listing = ("diff-tree", "--stdin", "--always", "-r", "-z", "--name-only", "--no-renames")
+    # A treeless clone ends the listing early; what came before still counts.
+    with repo.start(*listing, "--", *paths) as process:
+        output, _ = process.communicate(commits)
+    oids = set(commits.split())
+    edits: list[set[int]] = []
+    for field in output.split(b"\0"):
+        if field in oids:
+            edits.append(set())
+        elif (index := files.get(os.fsdecode(field))) is not None:
+            edits[-1].add(index)
+    return edits
+
+
+def recent_subjects(repo: Repo, base: str | None) -> list[str]:
+    if base is None:
+        return []
+    listing = ("rev-list", "--no-merges", "-50", "--no-commit-header", "--encoding=UTF-8")
+    return repo.run(*listing, "--format=%s", base, "--").decode(errors="replace").split("\n")[:-1]

@@ -1,0 +1,108 @@
+"""Finding a repository and running git in it."""
+
+import os
+import subprocess
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from utango_hook import BLAS_THREADS_ARE_OURS
+from utango_hook.errors import UntangleError
+
+_LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+_PLUMBING = {
+    "GIT_NO_LAZY_FETCH": "1",  # A partial clone would otherwise reach the network.
+    "GIT_DIFF_OPTS": "",  # It overrides -U.
+    "GIT_LITERAL_PATHSPECS": "1",
+    "GIT_GLOB_PATHSPECS": "0",
+    "GIT_ICASE_PATHSPECS": "0",
+}
+
+
+class GitError(UntangleError):
+    pass
+
+
+class Repo(NamedTuple):
+    """`root` is the top of the working tree, or the git directory of a bare repository."""
+
+    root: str
+    git_dir: str
+    environment: Mapping[str, str]
+
+    @classmethod
+    def find(cls, start: str = ".") -> "Repo":
+        if not os.path.isdir(start):
+            raise UntangleError(f"{start} is not a folder; give the path of a git repository")
+        environment = dict(os.environ)
+        if BLAS_THREADS_ARE_OURS:
+            environment.pop("OPENBLAS_NUM_THREADS", None)
+        for name in environment.keys() & _LOCATIONS:
+            environment[name] = os.path.abspath(environment[name])
+        probe = cls(start, "", environment)
+        try:
+            found = probe.text("rev-parse", "--show-cdup", "--absolute-git-dir")
+        except GitError as error:
+            if "not a git repository" in str(error):
+                raise UntangleError("not a git repository; run this inside one") from None
+            raise
+        up, _, git_dir = found.partition("\n") if not os.path.isdir(found) else ("", "", found)
+        return cls(os.path.realpath(os.path.join(start, up)), git_dir, environment)
+
+    def using(self, **variables: str) -> "Repo":
+        return self._replace(environment={**self.environment, **variables})
+
+    def start(self, *arguments: str) -> "subprocess.Popen[bytes]":
+        try:
+            return subprocess.Popen(
+                ["git", *arguments],
+                cwd=self.root,
+                env={**self.environment, **_PLUMBING},
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+            )
+        except FileNotFoundError:
+            raise UntangleError("git was not found; install it and put it on PATH") from None
+
+    def run(self, *arguments: str, stdin: bytes = b"") -> bytes:
+        with self.start(*arguments) as process:
+            output, complaint = process.communicate(stdin)
+        if process.returncode:
+            command = next(word for word in arguments if word[0] != "-" and "=" not in word)
+            reason = " ".join(complaint.decode(errors="replace").split())
+            raise GitError(f"git {command} failed: {reason}")
+        return output
+
+    def text(self, *arguments: str, stdin: bytes = b"") -> str:
+        return os.fsdecode(self.run(*arguments, stdin=stdin)).removesuffix("\n")
+
+    def ask(self, *arguments: str) -> str | None:
+        """The output of a query that fails when there is no answer."""
+        try:
+            return self.text(*arguments)
+        except GitError:
+            return None
+
+    def resolve(self, revision: str) -> str | None:
+        return self.ask("rev-parse", "-q", "--verify", "--end-of-options", revision)
+
+    def tree_of(self, commit: str | None) -> str:
+        """No commit stands for the empty tree, before the first commit."""
+        if commit is None:
+            return self.text("hash-object", "-t", "tree", "--stdin")
+        return self.text("rev-parse", commit + "^{tree}")
+
+    def objects(self, names: list[str]) -> list[bytes]:
+        if not names:
+            return []
+        request = "".join(name + "\n" for name in names).encode()
+        output = self.run("cat-file", "--batch", "--buffer", stdin=request)
+        contents, position = [], 0
+        for name in names:
+            start = output.index(b"\n", position) + 1
+            size = output[position:start].split()[-1]
+            if not size.isdigit():
+                raise GitError(f"object {name} is not in this clone; fetch it and try again")
+            contents.append(output[start : start + int(size)])
+            position = start + int(size) + 1
+        return contents

@@ -1,0 +1,1 @@
+"""Mining, training and evaluation. Needs the `train` extra."""

@@ -1,0 +1,92 @@
+"""Cases: chains of commits whose squashed diff has known concerns."""
+
+import csv
+import json
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from utango_hook.errors import UntangleError
+
+# For each concern, the lines it made: {"removed" or "added": {path: line numbers}}.
+Labels = list[dict[str, dict[str, list[int]]]]
+
+
+@dataclass(frozen=True)
+class Case:
+    repo: str
+    base: str
+    commits: list[str]
+    labels: Labels = field(default_factory=list)
+    # Set where other commits lie between those of the chain: only these paths belong to it.
+    paths: list[str] = field(default_factory=list)
+    subjects: list[str] = field(default_factory=list)
+    split: str = "test"
+
+
+@dataclass(frozen=True)
+class Source:
+    """A repository to mine, as a row of corpus/repos.tsv describes it."""
+
+    repo: str
+    language: str = ""
+    use: str = "train"
+    train_before: str = ""
+    head: str = "HEAD"
+
+
+def read_sources(path: Path) -> list[Source]:
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file, delimiter="\t"))
+    if not rows or "repo" not in rows[0]:
+        raise UntangleError(f"{path} needs a tab-separated header with a `repo` column")
+    known = Source.__dataclass_fields__
+    sources = [Source(**{key: row[key] for key in known if row.get(key)}) for row in rows]
+    for source in sources:
+        if source.use not in ("train", "train+test", "validation", "test"):
+            raise UntangleError(
+                f"{path}: {source.repo} has the use `{source.use}`; "
+                "write train, train+test, validation or test"
+            )
+    return sources
+
+
+def read_cases(path: Path) -> list[Case]:
+    cases = []
+    for number, line in enumerate(path.read_text("utf-8-sig").split("\n"), 1):
+        if line.strip():
+            try:
+                cases.append(_parse(line))
+            except (ValueError, KeyError, TypeError):
+                raise UntangleError(
+                    f"{path}, line {number}: expected a JSON object with repo, base and commits"
+                ) from None
+    return cases
+
+
+def _parse(line: str) -> Case:
+    row = json.loads(line)
+    if isinstance(row, dict) and isinstance(named := row.get("labels"), dict):
+        # Defects4J names its concerns, and lists the sides under each path.
+        row["labels"] = [
+            {
+                side: {path: sides.get(side, []) for path, sides in files.items()}
+                for side in ("removed", "added")
+            }
+            for files in named.values()
+        ]
+    return Case(**{key: row[key] for key in Case.__dataclass_fields__ if key in row})
+
+
+def write_cases(path: Path, cases: Iterable[Case]) -> None:
+    """The file appears whole or not at all, which is what makes mining resumable."""
+    partial = path.with_suffix(".partial")
+    partial.write_text("".join(json.dumps(asdict(case)) + "\n" for case in cases))
+    partial.replace(path)
+
+
+def find_clone(clones: Path, repo: str) -> Path:
+    for name in (repo, repo + ".git", repo.replace("/", "+"), repo.rpartition("/")[2]):
+        if (clones / name).is_dir():
+            return clones / name
+    raise UntangleError(f"no clone of {repo}; clone it to {clones / repo}")
