@@ -12,6 +12,7 @@ _LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 _PLUMBING = {
     "GIT_NO_LAZY_FETCH": "1",  # A partial clone would otherwise reach the network.
     "GIT_DIFF_OPTS": "",  # It overrides -U.
+    "GIT_FLUSH": "0",
     "GIT_LITERAL_PATHSPECS": "1",
     "GIT_GLOB_PATHSPECS": "0",
     "GIT_ICASE_PATHSPECS": "0",

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import random
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -62,6 +63,18 @@ def read_cases(path: Path) -> list[Case]:
                     f"{path}, line {number}: expected a JSON object with repo, base and commits"
                 ) from None
     return cases
+
+
+def read_mined(folder: Path, most: int | None = None) -> list[Case]:
+    """Up to `most` cases of each repository, in a fixed order in which kinds are mixed."""
+    files = sorted(folder.glob("*.jsonl"))
+    if not files:
+        raise UntangleError(f"no mined cases in {folder}; run `git untangle mine` first")
+    found = []
+    for cases in map(read_cases, files):
+        random.Random(0).shuffle(cases)
+        found += cases[:most]
+    return found
 
 
 def _parse(line: str) -> Case:

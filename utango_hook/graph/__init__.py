@@ -1,0 +1,1 @@
+"""Program dependence graphs of a change."""

@@ -1,0 +1,198 @@
+"""The delta-PDG: both versions' graphs merged, with old, new and both labels (UTango 3.2.1)."""
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import NamedTuple
+
+from tree_sitter import Tree
+
+from utango_hook import paths
+from utango_hook.change import NEW, OLD, WHOLE, Change, FileChange, Line
+from utango_hook.graph.blocks import add_blocks
+from utango_hook.graph.focus import Focus
+from utango_hook.graph.nodes import BOTH, Edge, Graph, Kind, Link, Node
+from utango_hook.graph.pdg import add_statements
+from utango_hook.graph.syntax import Syntax, syntax_of
+from utango_hook.pairing import Place, places
+from utango_hook.words import names
+
+_MAX_NAMESAKES = 8
+_MAX_REUSED_HUNKS = 50
+
+
+class Delta(NamedTuple):
+    """`places[file][hunk]` pairs that hunk's lines; `parses[file]` says which versions are valid."""
+
+    change: Change
+    nodes: list[Node]
+    edges: list[Edge]
+    owners: dict[Line, Node]
+    places: list[list[list[Place]]]
+    parses: list[tuple[bool, bool]]
+
+    def text(self, node: Node) -> bytes:
+        """A node's first line and its changed ones."""
+        file = self.change.files[node.file]
+        if node.kind is Kind.FILE:
+            return file.path.encode(errors="replace")
+        lines = file.versions[OLD if node.label == OLD else NEW]
+        numbers = dict.fromkeys([node.first, *(line.number for line in node.lines)])
+        return b"".join(lines[number - 1] for number in numbers if number <= len(lines))
+
+
+def build_delta(change: Change) -> Delta:
+    mentioned = set(names(b" ".join(map(change.text, change.lines()))))
+    delta = Delta(change, [], [], {}, [], [])
+    for index, file in enumerate(change.files):
+        _add_file(delta, index, file, mentioned)
+    delta.edges.extend(_links_by_name(delta.nodes))
+    return delta._replace(edges=list(dict.fromkeys(delta.edges)))
+
+
+def _add_file(delta: Delta, index: int, file: FileChange, mentioned: set[bytes]) -> None:
+    root = Node(Kind.FILE, 0, 0, None)
+    root.file, root.label = index, BOTH if file.old and file.new else NEW if file.new else OLD
+    delta.nodes.append(root)
+    delta.places.append([places(file, hunk) for hunk in file.hunks])
+    if not file.hunks:
+        root.lines.append(Line(index, WHOLE, 0))
+        delta.owners[root.lines[0]] = root
+        delta.parses.append((False, False))
+        return
+    role = paths.role(file.path)
+    syntax = None if role is paths.Role.GENERATED else syntax_of(file.path)
+    is_prose = role in (paths.Role.DOC, paths.Role.CHANGELOG) and not syntax
+    graphs, valid = [], []
+    for side, tree in enumerate(_trees(file, syntax)):
+        focus = Focus.on(file, side, mentioned)
+        graph = _version_graph(root, file.versions[side], focus, syntax, tree, is_prose)
+        _own_lines(delta, graph, root, side, focus)
+        graphs.append(graph)
+        valid.append(tree is not None and not tree.root_node.has_error)
+    delta.parses.append((valid[OLD], valid[NEW]))
+    _merge(delta, index, *graphs)
+
+
+def _trees(file: FileChange, syntax: Syntax | None) -> Iterator[Tree | None]:
+    old = syntax.parse(file.versions[OLD]) if syntax else None
+    yield old
+    # Reusing the old tree is faster, but error recovery then depends on it.
+    if old and not old.root_node.has_error and len(file.hunks) <= _MAX_REUSED_HUNKS:
+        starts = [[0, *accumulate(map(len, lines))] for lines in file.versions]
+        for removed, added in reversed(file.hunks):
+            row = removed.start - 1
+            start, end = starts[OLD][row], starts[OLD][removed.stop - 1]
+            size = starts[NEW][added.stop - 1] - starts[NEW][added.start - 1]
+            points = (row, 0), (row + len(removed), 0), (row + len(added), 0)
+            old.edit(start, end, start + size, *points)
+    else:
+        old = None
+    yield syntax.parse(file.versions[NEW], old) if syntax else None
+
+
+def _version_graph(
+    root: Node,
+    lines: list[bytes],
+    focus: Focus,
+    syntax: Syntax | None,
+    tree: Tree | None,
+    is_prose: bool,
+) -> Graph:
+    if syntax and tree and not tree.root_node.is_error:
+        graph = Graph([], [])
+        try:
+            add_statements(graph, root, tree.root_node, lines, syntax, focus)
+            return graph
+        except RecursionError:
+            pass
+    graph = Graph([], [])
+    add_blocks(graph, root, lines, range(1, len(lines) + 1), focus, is_prose)
+    return graph
+
+
+def _own_lines(delta: Delta, graph: Graph, root: Node, side: int, focus: Focus) -> None:
+    """A line belongs to the first node that starts on it, else to the innermost one around it."""
+    around: dict[int, Node] = {}
+    starting: dict[int, Node] = {}
+    for node in graph.nodes:
+        node.file, node.label = root.file, side
+        starting.setdefault(node.first, node)
+        around.update(dict.fromkeys(focus.within(node.first, node.last), node))
+    for hunk in delta.change.files[root.file].hunks:
+        lines = [Line(root.file, side, number) for number in hunk[side]]
+        found = [starting.get(line.number) or around.get(line.number) for line in lines]
+        worded = [node for line, node in zip(lines, found) if node and delta.change.has_word(line)]
+        changed = set(worded)
+        # Blank lines and stray brackets join their neighbours, and leave the class unchanged.
+        owner = worded[0] if worded else None
+        for line, node in zip(lines, found):
+            if node in changed:
+                owner = node
+            elif owner is None:
+                owner = graph.add(Node(Kind.BLOCK, line.number, line.number, node or root))
+                owner.file, owner.label = root.file, side
+            assert owner
+            owner.lines.append(line)
+            delta.owners[line] = owner
+
+
+def _merge(delta: Delta, index: int, old: Graph, new: Graph) -> None:
+    file = delta.change.files[index]
+    starts = [hunk.removed.start for hunk in file.hunks]
+    counterparts = dict(_by_position(new.nodes))
+    twins: dict[Node, Node] = {}
+    for (first, rank), node in _by_position(old.nodes):
+        if passed := bisect_right(starts, first):
+            removed, added = file.hunks[passed - 1]
+            first = 0 if first in removed else first + added.stop - removed.stop
+        other = counterparts.get((first, rank))
+        if other and not node.lines and not other.lines:
+            twins[node], other.label = other, BOTH
+        elif other:
+            delta.edges.append(Edge(node, other, Link.VERSION))
+    changed = set(file.numbers(NEW))
+    for node in new.nodes:
+        if not node.lines and node.first not in changed:
+            node.label = BOTH
+    for node in old.nodes:
+        node.parent = node.parent and twins.get(node.parent, node.parent)
+    delta.nodes.extend(new.nodes + [node for node in old.nodes if node not in twins])
+    delta.edges.extend(new.edges)
+    delta.edges.extend(
+        Edge(twins.get(source, source), twins.get(target, target), link, name)
+        for source, target, link, name in old.edges
+    )
+    delta.edges.extend(
+        Edge(delta.owners[Line(index, OLD, a)], delta.owners[Line(index, NEW, b)], Link.VERSION)
+        for hunk in delta.places[index]
+        for a, b in hunk
+        if a and b
+    )
+
+
+def _by_position(nodes: list[Node]) -> Iterator[tuple[tuple[int, int], Node]]:
+    seen: Counter[int] = Counter()
+    for node in nodes:
+        seen[node.first] += 1
+        yield (node.first, seen[node.first]), node
+
+
+def _links_by_name(nodes: list[Node]) -> Iterator[Edge]:
+    """Link members and free names to what any changed file defines under that name."""
+    definitions = defaultdict(list)
+    for node in nodes:
+        if node.kind is not Kind.IMPORT:
+            for name in node.defines:
+                # Inside a function, only `self.name = ...` is visible from outside.
+                if not node.is_local or name in node.free:
+                    definitions[name].append(node)
+    for node in nodes:
+        for name in dict.fromkeys(node.free):
+            found = definitions.get(name, ())
+            if len(found) <= _MAX_NAMESAKES:
+                link = Link.CALL if name in node.calls else Link.NAME
+                for definition in found:
+                    if definition is not node and {definition.label, node.label} != {OLD, NEW}:
+                        yield Edge(definition, node, link, name)

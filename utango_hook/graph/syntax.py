@@ -1,0 +1,88 @@
+"""Parsing with tree-sitter, and a language's description compiled into lookup tables."""
+
+import re
+from functools import cache
+from importlib import import_module
+
+import tree_sitter
+
+from utango_hook.graph.languages import Language, language_of
+from utango_hook.graph.nodes import Kind
+
+# How a name occurs, as bits; a plain use has none.
+DECLARED, ASSIGNED, UPDATED, CALLED, MEMBER = 1, 2, 4, 8, 16
+
+MAX_LINE_BYTES = 10_000
+_MAX_PARSE_STEPS = 20_000  # Progress reports, which come every hundred parser operations.
+_CHUNK_BYTES = 1 << 16
+_PATTERN = re.compile("pattern|list$|declarator|tuple|parameter|^variable_name|pair|generic")
+
+
+class Syntax:
+    def __init__(self, language: Language) -> None:
+        module, _, function = language.grammar.partition(".")
+        self.grammar = tree_sitter.Language(getattr(import_module(module), function)())
+        self.language = language
+        self.blocks = set(language.blocks.split())
+        self.clauses = set(language.clauses.split())
+        self.closures = set(language.closures.split())
+        self.names = set(language.names.split())
+        self.kinds = {
+            type: kind
+            for kind, types in (
+                (Kind.CLAUSE, language.clauses),
+                (Kind.FUNCTION, language.functions),
+                (Kind.TYPE, language.types),
+                (Kind.BRANCH, language.branches),
+                (Kind.LOOP, language.loops),
+                (Kind.JUMP, language.jumps),
+                (Kind.IMPORT, language.imports),
+                (Kind.COMMENT, "comment line_comment block_comment attribute_item"),
+            )
+            for type in types.split()
+        }
+        self.roles: dict[str, dict[str | int | None, int]] = {}
+        for role, entries in (
+            (DECLARED, language.declarations),
+            (ASSIGNED, language.assignments),
+            (ASSIGNED | UPDATED, language.updates),
+            (CALLED, language.calls),
+            (MEMBER, language.members),
+        ):
+            for entry in entries.split():
+                type, _, field = entry.partition(".")
+                roles = self.roles.setdefault(type, {})
+                key = int(field) if field.isdigit() else field or None
+                roles[key] = roles.get(key, 0) | role
+
+    def parse(
+        self, lines: list[bytes], earlier: tree_sitter.Tree | None = None
+    ) -> tree_sitter.Tree | None:
+        """None for text that is minified or sends the parser's error recovery astray."""
+        if max(map(len, lines), default=0) > MAX_LINE_BYTES:
+            return None
+        source = b"".join(lines)
+        steps = iter(range(_MAX_PARSE_STEPS + len(source) // 20))
+        arguments = [earlier] if earlier else []
+        try:
+            return tree_sitter.Parser(self.grammar).parse(
+                lambda start, _: source[start : start + _CHUNK_BYTES],
+                *arguments,
+                progress_callback=lambda *_: next(steps, None) is None,
+            )
+        except ValueError:
+            return None
+
+
+@cache
+def passes_role_on(type: str) -> bool:
+    """Whether the names inside take its role, as `a` and `b` do in `a, b = pair`."""
+    return _PATTERN.search(type) is not None
+
+
+_compiled = cache(Syntax)
+
+
+def syntax_of(path: str) -> Syntax | None:
+    language = language_of(path)
+    return _compiled(language) if language else None

@@ -1,0 +1,1 @@
+"""Features, inference and clustering."""

@@ -1,0 +1,32 @@
+"""Small helpers for building the model's inputs."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def table(rows: Sequence[Sequence[float]], width: int, dtype: type = np.int32) -> Array:
+    """Two-dimensional even when there are no rows."""
+    return np.array(rows, dtype).reshape(len(rows), width)
+
+
+def equal_pairs(keys: Iterable[Hashable]) -> Array:
+    """Which two keys are equal. None equals nothing."""
+    numbers: dict[Hashable, int] = {}
+    ids = np.array([-1 if key is None else numbers.setdefault(key, len(numbers)) for key in keys])
+    return np.asarray((ids[:, None] == ids) & (ids >= 0))
+
+
+def shared_counts(sets: Sequence[Iterable[Hashable]], others: Sequence[Iterable[Hashable]]) -> Array:
+    """For each set and each of the others, the size of their intersection."""
+    common = set().union(*sets) & set().union(*others)
+    numbers = {item: number for number, item in enumerate(common)}
+    left, right = (np.zeros((len(side), len(numbers)), np.float32) for side in (sets, others))
+    for matrix, side in ((left, sets), (right, others)):
+        for row, items in zip(matrix, side):
+            row[[numbers[item] for item in items if item in numbers]] = 1
+    return left @ right.T

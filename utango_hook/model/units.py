@@ -1,0 +1,97 @@
+"""Units: the pieces of hunks that the model puts into groups."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+from typing import NamedTuple
+
+from utango_hook.change import NEW, OLD, WHOLE, Line
+from utango_hook.graph.delta import Delta
+from utango_hook.graph.nodes import Kind, Node
+from utango_hook.pairing import Place
+
+MAX_UNITS = 160
+_MAX_SMALL_PIECES = 8
+_CONTAINERS = (Kind.FILE, Kind.TYPE, Kind.HEADING)
+
+
+class Unit(NamedTuple):
+    """`file` and `hunk` say where it starts; only in a very large change does it reach further."""
+
+    file: int
+    hunk: int
+    lines: list[Line]
+
+
+def find_units(delta: Delta) -> list[Unit]:
+    units = []
+    for file, hunks in enumerate(delta.places):
+        if not hunks:
+            units.append(Unit(file, 0, [Line(file, WHOLE, 0)]))
+        for hunk, places in enumerate(hunks):
+            units += [Unit(file, hunk, lines) for lines in _pieces(delta, file, places)]
+    return _coarsened(units, delta)
+
+
+def _pieces(delta: Delta, file: int, places: list[Place]) -> list[list[Line]]:
+    """Cut a hunk between functions, imports, members, keys and list items."""
+    rows = [[Line(file, side, n) for side, n in zip((OLD, NEW), place) if n] for place in places]
+    anchors = _anchors(delta, rows)
+    small = {anchor for anchor in anchors if anchor and anchor.kind is not Kind.FUNCTION}
+    first_small = next((anchor for anchor in anchors if anchor in small), None)
+    pieces: dict[Node | None, list[Line]] = defaultdict(list)
+    for row, anchor in zip(rows, anchors):
+        pieces[first_small if anchor in small and len(small) > _MAX_SMALL_PIECES else anchor] += row
+    return list(pieces.values())
+
+
+def _anchors(delta: Delta, rows: list[list[Line]]) -> list[Node | None]:
+    owners = {delta.owners[line] for row in rows for line in row}
+    anchor_of = {owner: _anchor(owner) for owner in owners}
+    found = [[anchor_of[delta.owners[line]] for line in row] for row in rows]
+    successors = {row[0]: row[1] for row in reversed(found) if len(row) == 2 and all(row)}
+    anchors = [row[1] if len(row) == 2 else successors.get(row[0], row[0]) for row in found]
+    # A comment goes with what follows it and, at the end of a hunk, with what came before.
+    following = next((anchor for anchor in reversed(anchors) if anchor), None)
+    for index in reversed(range(len(anchors))):
+        following = anchors[index] = anchors[index] or following
+    return anchors
+
+
+def _anchor(node: Node) -> Node | None:
+    if node.is_local:
+        return next(outer for outer in node.lineage() if outer.kind is Kind.FUNCTION)
+    if node.kind is Kind.COMMENT:
+        return None
+    while (parent := node.parent) and node.kind not in (Kind.FUNCTION, Kind.TYPE):
+        is_paragraph = node.kind is Kind.BLOCK and parent.kind in (Kind.FILE, Kind.HEADING)
+        is_nested = parent.kind not in _CONTAINERS and (parent.lines or parent.kind is not Kind.KEY)
+        if not is_paragraph and not is_nested:
+            break
+        node = parent
+    return node
+
+
+def _coarsened(units: list[Unit], delta: Delta) -> list[Unit]:
+    """Scoring pairs is quadratic, so the most fragmented files, then folders, become one unit."""
+    folders = [file.path.split("/")[:-1] for file in delta.change.files]
+    units = _merged(units, lambda unit: unit.file)
+    for depth in range(max(map(len, folders), default=0), -1, -1):
+        units = _merged(units, lambda unit, depth=depth: tuple(folders[unit.file][:depth]))  # type: ignore[misc]
+    return units
+
+
+def _merged(units: list[Unit], key: Callable[[Unit], Hashable]) -> list[Unit]:
+    excess = len(units) - MAX_UNITS
+    if excess <= 0:
+        return units
+    families = defaultdict(list)
+    for unit in units:
+        families[key(unit)].append(unit)
+    result = []
+    for family in sorted(families.values(), key=len, reverse=True):
+        if excess > 0:
+            result.append(family[0]._replace(lines=[n for unit in family for n in unit.lines]))
+            excess -= len(family) - 1
+        else:
+            result += family
+    return sorted(result, key=lambda unit: (unit.file, unit.hunk))

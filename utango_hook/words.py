@@ -1,0 +1,29 @@
+"""Names and their sub-words, in bytes of any encoding."""
+
+import re
+from functools import lru_cache
+
+_LETTERS = bytes(range(128, 256)) + b"_0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+_SPACED = bytes(byte if byte in _LETTERS else 32 for byte in range(256))
+_TOKEN = re.compile(rb"[\w\x80-\xff]+|[^\s\w]")
+_SUBWORD = re.compile(rb"[A-Z]+(?![a-z])|[A-Z]?[a-z\x80-\xff]+|\d+")
+_INFLECTION = re.compile(rb"(?<=...)(?:ing|ed|es|e|(?<!s)s)$")
+
+
+def names(text: bytes) -> list[bytes]:
+    return text.translate(_SPACED).split()
+
+
+def tokens(text: bytes) -> list[bytes]:
+    """Names and punctuation marks."""
+    return _TOKEN.findall(text)
+
+
+def is_name(token: bytes) -> bool:
+    return token[0] in _LETTERS
+
+
+@lru_cache(1 << 16)
+def subwords(token: bytes) -> tuple[bytes, ...]:
+    """`parseHTTPHeaders` and `parsing_http_header` have the same ones."""
+    return tuple(_INFLECTION.sub(b"", part.lower()) for part in _SUBWORD.findall(token)) or (token,)
