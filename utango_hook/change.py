@@ -1,6 +1,7 @@
 """A change as plain data: files, hunks and the lines that a split hands out."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from io import BytesIO
 from typing import NamedTuple
@@ -52,6 +53,18 @@ class FileChange(NamedTuple):
 
     def numbers(self, side: int) -> list[int]:
         return [number for hunk in self.hunks for number in hunk[side]]
+
+    def follow(self, number: int) -> tuple[int, bool]:
+        """Where an old line is in the new version, and whether it is still there."""
+        passed = bisect_right(self.hunks, number, key=lambda hunk: hunk.removed.start)
+        if not passed:
+            return number, True
+        removed, added = self.hunks[passed - 1]
+        return (
+            (added.start, False)
+            if number in removed
+            else (number + added.stop - removed.stop, True)
+        )
 
 
 class Change(NamedTuple):

@@ -59,7 +59,10 @@ def stem(path: str) -> str:
     return folders[-1] if folders and bare in _NAMED_BY_FOLDER else bare
 
 
+def tested_name(path: str) -> str:
+    return re.sub(_TEST_AFFIX, "", stem(path), flags=re.IGNORECASE) or stem(path)
+
+
 def subject(path: str) -> str:
     """A key that a file shares with its tests, header and docs."""
-    name = stem(path).lower()
-    return re.sub(r"[-_]", "", re.sub(_TEST_AFFIX, "", name) or name)
+    return re.sub(r"[-_]", "", tested_name(path).lower())

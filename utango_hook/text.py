@@ -10,3 +10,14 @@ def printable(text: str) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def inert(line: str) -> str:
+    """Printable, and no command to a CI runner: those start with `::` or hold `##[` anywhere."""
+    line = printable(line).replace("##[", "##\\[").replace("##vso[", "##vso\\[")
+    return line.replace("::", "\\::", 1) if line.lstrip().startswith("::") else line
+
+
+def shortlist(items: list[str], most: int, separator: str = ", ") -> str:
+    more = len(items) - most
+    return separator.join(items[:most]) + (f" and {more:,} more" if more > 0 else "")

@@ -3,7 +3,9 @@
 import re
 from functools import lru_cache
 
-_LETTERS = bytes(range(128, 256)) + b"_0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+_LETTERS = (
+    bytes(range(128, 256)) + b"_0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+)
 _SPACED = bytes(byte if byte in _LETTERS else 32 for byte in range(256))
 _TOKEN = re.compile(rb"[\w\x80-\xff]+|[^\s\w]")
 _SUBWORD = re.compile(rb"[A-Z]+(?![a-z])|[A-Z]?[a-z\x80-\xff]+|\d+")
@@ -27,3 +29,8 @@ def is_name(token: bytes) -> bool:
 def subwords(token: bytes) -> tuple[bytes, ...]:
     """`parseHTTPHeaders` and `parsing_http_header` have the same ones."""
     return tuple(_INFLECTION.sub(b"", part.lower()) for part in _SUBWORD.findall(token)) or (token,)
+
+
+def is_distinctive(name: bytes) -> bool:
+    """Keywords and everyday words have one part; most names that someone chose have several."""
+    return len(subwords(name)) > 1 and not name[:1].isdigit()

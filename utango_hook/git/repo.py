@@ -13,6 +13,7 @@ _PLUMBING = {
     "GIT_NO_LAZY_FETCH": "1",  # A partial clone would otherwise reach the network.
     "GIT_DIFF_OPTS": "",  # It overrides -U.
     "GIT_FLUSH": "0",
+    "LANGUAGE": "en",  # A few of git's complaints are recognised by their words.
     "GIT_LITERAL_PATHSPECS": "1",
     "GIT_GLOB_PATHSPECS": "0",
     "GIT_ICASE_PATHSPECS": "0",
@@ -28,6 +29,7 @@ class Repo(NamedTuple):
 
     root: str
     git_dir: str
+    common_dir: str
     environment: Mapping[str, str]
 
     @classmethod
@@ -39,7 +41,7 @@ class Repo(NamedTuple):
             environment.pop("OPENBLAS_NUM_THREADS", None)
         for name in environment.keys() & _LOCATIONS:
             environment[name] = os.path.abspath(environment[name])
-        probe = cls(start, "", environment)
+        probe = cls(start, "", "", environment)
         try:
             found = probe.text("rev-parse", "--show-cdup", "--absolute-git-dir")
         except GitError as error:
@@ -47,7 +49,16 @@ class Repo(NamedTuple):
                 raise UntangleError("not a git repository; run this inside one") from None
             raise
         up, _, git_dir = found.partition("\n") if not os.path.isdir(found) else ("", "", found)
-        return cls(os.path.realpath(os.path.join(start, up)), git_dir, environment)
+        common_dir = git_dir
+        if os.path.exists(pointer := os.path.join(git_dir, "commondir")):
+            with open(pointer, "rb") as file:
+                common_dir = os.path.join(git_dir, os.fsdecode(file.read().rstrip(b"\r\n")))
+        root = os.path.realpath(os.path.join(start, up))
+        return cls(root, git_dir, os.path.normpath(common_dir), environment)
+
+    @property
+    def index_file(self) -> str:
+        return self.environment.get("GIT_INDEX_FILE") or os.path.join(self.git_dir, "index")
 
     def using(self, **variables: str) -> "Repo":
         return self._replace(environment={**self.environment, **variables})
@@ -65,12 +76,20 @@ class Repo(NamedTuple):
         except FileNotFoundError:
             raise UntangleError("git was not found; install it and put it on PATH") from None
 
+    def call(self, *command: str, stdin: bytes | None = None) -> int:
+        """Run one of the user's own programs, on their terminal and in their environment."""
+        feed = None if stdin is None else subprocess.PIPE
+        # Not `subprocess.run`: on Ctrl+C it kills the program, which may be restoring files.
+        with subprocess.Popen(command, cwd=self.root, env=self.environment, stdin=feed) as process:
+            process.communicate(stdin)
+        return process.returncode
+
     def run(self, *arguments: str, stdin: bytes = b"") -> bytes:
         with self.start(*arguments) as process:
             output, complaint = process.communicate(stdin)
         if process.returncode:
             command = next(word for word in arguments if word[0] != "-" and "=" not in word)
-            reason = " ".join(complaint.decode(errors="replace").split())
+            reason = " ".join(complaint.decode(errors="replace").split()) or "no reason given"
             raise GitError(f"git {command} failed: {reason}")
         return output
 

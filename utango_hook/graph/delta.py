@@ -1,6 +1,5 @@
 """The delta-PDG: both versions' graphs merged, with old, new and both labels (UTango 3.2.1)."""
 
-from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import accumulate
@@ -23,14 +22,13 @@ _MAX_REUSED_HUNKS = 50
 
 
 class Delta(NamedTuple):
-    """`places[file][hunk]` pairs that hunk's lines; `parses[file]` says which versions are valid."""
+    """`places[file][hunk]` pairs that hunk's lines."""
 
     change: Change
     nodes: list[Node]
     edges: list[Edge]
     owners: dict[Line, Node]
     places: list[list[list[Place]]]
-    parses: list[tuple[bool, bool]]
 
     def text(self, node: Node) -> bytes:
         """A node's first line and its changed ones."""
@@ -44,7 +42,7 @@ class Delta(NamedTuple):
 
 def build_delta(change: Change) -> Delta:
     mentioned = set(names(b" ".join(map(change.text, change.lines()))))
-    delta = Delta(change, [], [], {}, [], [])
+    delta = Delta(change, [], [], {}, [])
     for index, file in enumerate(change.files):
         _add_file(delta, index, file, mentioned)
     delta.edges.extend(_links_by_name(delta.nodes))
@@ -59,19 +57,16 @@ def _add_file(delta: Delta, index: int, file: FileChange, mentioned: set[bytes])
     if not file.hunks:
         root.lines.append(Line(index, WHOLE, 0))
         delta.owners[root.lines[0]] = root
-        delta.parses.append((False, False))
         return
     role = paths.role(file.path)
     syntax = None if role is paths.Role.GENERATED else syntax_of(file.path)
     is_prose = role in (paths.Role.DOC, paths.Role.CHANGELOG) and not syntax
-    graphs, valid = [], []
+    graphs = []
     for side, tree in enumerate(_trees(file, syntax)):
         focus = Focus.on(file, side, mentioned)
         graph = _version_graph(root, file.versions[side], focus, syntax, tree, is_prose)
         _own_lines(delta, graph, root, side, focus)
         graphs.append(graph)
-        valid.append(tree is not None and not tree.root_node.has_error)
-    delta.parses.append((valid[OLD], valid[NEW]))
     _merge(delta, index, *graphs)
 
 
@@ -140,14 +135,11 @@ def _own_lines(delta: Delta, graph: Graph, root: Node, side: int, focus: Focus) 
 
 def _merge(delta: Delta, index: int, old: Graph, new: Graph) -> None:
     file = delta.change.files[index]
-    starts = [hunk.removed.start for hunk in file.hunks]
     counterparts = dict(_by_position(new.nodes))
     twins: dict[Node, Node] = {}
     for (first, rank), node in _by_position(old.nodes):
-        if passed := bisect_right(starts, first):
-            removed, added = file.hunks[passed - 1]
-            first = 0 if first in removed else first + added.stop - removed.stop
-        other = counterparts.get((first, rank))
+        first, survives = file.follow(first)
+        other = counterparts.get((first, rank)) if survives else None
         if other and not node.lines and not other.lines:
             twins[node], other.label = other, BOTH
         elif other:

@@ -58,7 +58,9 @@ class Scope:
         for use, seen in self._uses[since:]:
             node, name, _ = use
             if not seen or any(definition.first < loop.first for definition in seen):
-                self._link(tuple(d for d in self.reaching.get(name, ()) if d.first > node.first), use)
+                self._link(
+                    tuple(d for d in self.reaching.get(name, ()) if d.first > node.first), use
+                )
 
     def unresolved(self) -> Iterator[Use]:
         yield from self._passed_over

@@ -21,7 +21,9 @@ def equal_pairs(keys: Iterable[Hashable]) -> Array:
     return np.asarray((ids[:, None] == ids) & (ids >= 0))
 
 
-def shared_counts(sets: Sequence[Iterable[Hashable]], others: Sequence[Iterable[Hashable]]) -> Array:
+def shared_counts(
+    sets: Sequence[Iterable[Hashable]], others: Sequence[Iterable[Hashable]]
+) -> Array:
     """For each set and each of the others, the size of their intersection."""
     common = set().union(*sets) & set().union(*others)
     numbers = {item: number for number, item in enumerate(common)}

@@ -14,6 +14,7 @@ from utango_hook.model.profiles import Profile
 from utango_hook.words import is_name
 
 GRAPH_FEATURES = 13  # These come first, so that an ablation can leave them out.
+SAME_FILE = GRAPH_FEATURES + 1
 PAIR_FEATURES = 40
 
 
@@ -48,13 +49,19 @@ def _graph(delta: Delta, profiles: list[Profile]) -> dict[str, Array]:
         if link is Link.CALL and (scope := target.scope()):
             called_from[scope.file, scope.name].append((source.file, source.name))
     reach = {
-        link: [[source for node in nodes for source in sources.get((node, link), ())] for nodes in owned]
+        link: [
+            [source for node in nodes for source in sources.get((node, link), ())]
+            for nodes in owned
+        ]
         for link in Link
     }
     used = [a + b + c for a, b, c in zip(reach[Link.DATA], reach[Link.CALL], reach[Link.NAME])]
     functions = [(f.file, f.name) if (f := p.function) else None for p in profiles]
     callees = [called_from.get(function, []) if function else [] for function in functions]
-    types = [next(((n.file, n.name) for n in p.scopes if n.kind is not Kind.FUNCTION), None) for p in profiles]
+    types = [
+        next(((n.file, n.name) for n in p.scopes if n.kind is not Kind.FUNCTION), None)
+        for p in profiles
+    ]
     return {
         **{link.name.lower(): _saturated(shared_counts(owned, reach[link])) for link in Link},
         "node": _saturated(shared_counts(owned, owned)),

@@ -28,7 +28,9 @@ def term_arrays(
     shared.sort(key=lambda item: _dullness(item[1]))
     del shared[min(64 + _TERMS_PER_UNIT * len(terms), _MAX_TERMS) :]
     rows = [_describe(term, held, profiles, usage) for term, held in shared]
-    ids = [[bucket(b"".join(subwords(text)) if kind == t.NAME else text)] for (kind, text), _ in shared]
+    ids = [
+        [bucket(b"".join(subwords(text)) if kind == t.NAME else text)] for (kind, text), _ in shared
+    ]
     entries = [(unit, n, role) for n, (_, held) in enumerate(shared) for unit, role in held]
     # One blank term, since the runtime cannot multiply empty matrices.
     return {

@@ -101,7 +101,10 @@ def _edits(profile: Profile) -> Iterable[Term]:
             edits.append((before - after, after - before))
     for edit in edits:
         yield EDIT, b">".join(b" ".join(sorted(side)) for side in edit)
-        yield SHAPE, b">".join(
-            b" ".join(sorted({b"x" if is_name(token) else token for token in side}))
-            for side in edit
+        yield (
+            SHAPE,
+            b">".join(
+                b" ".join(sorted({b"x" if is_name(token) else token for token in side}))
+                for side in edit
+            ),
         )

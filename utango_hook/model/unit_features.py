@@ -82,3 +82,8 @@ def _of_file(delta: Delta, index: int, units: int, edits: list[set[int]]) -> lis
         bool(ages) and ages[0] == 0,
         len(delta.change.files) == 1,
     ]
+
+
+def line_counts(arrays: dict[str, Array]) -> Array:
+    """Each unit's changed lines, read back from its first two features; a whole file has one."""
+    return np.asarray(np.maximum(np.expm1(3 * arrays["unit_features"][:, :2]).sum(axis=1), 1))

@@ -1,7 +1,7 @@
 """Units: the pieces of hunks that the model puts into groups."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Collection, Hashable, Sequence
 from typing import NamedTuple
 
 from utango_hook.change import NEW, OLD, WHOLE, Line
@@ -22,10 +22,10 @@ class Unit(NamedTuple):
     lines: list[Line]
 
 
-def find_units(delta: Delta) -> list[Unit]:
+def find_units(delta: Delta, ignored: Collection[int] = ()) -> list[Unit]:
     units = []
     for file, hunks in enumerate(delta.places):
-        if not hunks:
+        if not hunks and file not in ignored:
             units.append(Unit(file, 0, [Line(file, WHOLE, 0)]))
         for hunk, places in enumerate(hunks):
             units += [Unit(file, hunk, lines) for lines in _pieces(delta, file, places)]
@@ -59,7 +59,7 @@ def _anchors(delta: Delta, rows: list[list[Line]]) -> list[Node | None]:
 
 def _anchor(node: Node) -> Node | None:
     if node.is_local:
-        return next(outer for outer in node.lineage() if outer.kind is Kind.FUNCTION)
+        return next((outer for outer in node.lineage() if outer.kind is Kind.FUNCTION), node)
     if node.kind is Kind.COMMENT:
         return None
     while (parent := node.parent) and node.kind not in (Kind.FUNCTION, Kind.TYPE):
@@ -74,19 +74,19 @@ def _anchor(node: Node) -> Node | None:
 def _coarsened(units: list[Unit], delta: Delta) -> list[Unit]:
     """Scoring pairs is quadratic, so the most fragmented files, then folders, become one unit."""
     folders = [file.path.split("/")[:-1] for file in delta.change.files]
-    units = _merged(units, lambda unit: unit.file)
+    units = _merged(units, range(len(folders)))
     for depth in range(max(map(len, folders), default=0), -1, -1):
-        units = _merged(units, lambda unit, depth=depth: tuple(folders[unit.file][:depth]))  # type: ignore[misc]
+        units = _merged(units, ["/".join(parts[:depth]) for parts in folders])
     return units
 
 
-def _merged(units: list[Unit], key: Callable[[Unit], Hashable]) -> list[Unit]:
+def _merged(units: list[Unit], family_of_file: Sequence[Hashable]) -> list[Unit]:
     excess = len(units) - MAX_UNITS
     if excess <= 0:
         return units
     families = defaultdict(list)
     for unit in units:
-        families[key(unit)].append(unit)
+        families[family_of_file[unit.file]].append(unit)
     result = []
     for family in sorted(families.values(), key=len, reverse=True):
         if excess > 0:

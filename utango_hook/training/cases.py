@@ -8,9 +8,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from utango_hook.errors import UntangleError
-
-# For each concern, the lines it made: {"removed" or "added": {path: line numbers}}.
-Labels = list[dict[str, dict[str, list[int]]]]
+from utango_hook.provenance import Labels
 
 
 @dataclass(frozen=True)
@@ -23,6 +21,12 @@ class Case:
     paths: list[str] = field(default_factory=list)
     subjects: list[str] = field(default_factory=list)
     split: str = "test"
+    has_chore: bool = False  # One of its commits has no source file.
+
+    @property
+    def follows_chain_rules(self) -> bool:
+        """The other kinds of case are for learning, not for measuring."""
+        return not self.paths and not self.has_chore
 
 
 @dataclass(frozen=True)

@@ -18,11 +18,12 @@ from utango_hook.git.repo import Repo
 from utango_hook.graph.delta import build_delta
 from utango_hook.model.arrays import Array
 from utango_hook.model.features import FEATURES_VERSION, extract
+from utango_hook.model.pair_features import SAME_FILE
 from utango_hook.model.profiles import profile_of
 from utango_hook.model.units import find_units
 from utango_hook.parallel import in_parallel
 from utango_hook.training.cases import Case, find_clone
-from utango_hook.training.labels import concerns_of
+from utango_hook.provenance import concerns_of
 
 MAX_CONCERNS = 3
 _SHARD_CASES = 100
@@ -39,6 +40,11 @@ class Example(NamedTuple):
     @property
     def concerns(self) -> int:
         return int(np.count_nonzero(self.counts.sum(axis=0)))
+
+    @property
+    def shares_file(self) -> bool:
+        same_file = self.arrays["pair_features"][..., SAME_FILE] > 0
+        return bool((np.count_nonzero(same_file @ self.counts, axis=1) > 1).any())
 
 
 def load_examples(cases: list[Case], clones: Path, store: Path, hops: int) -> list[Example]:

@@ -13,17 +13,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pygit2
+from pygit2.enums import DeltaStatus, DiffFind, DiffOption
 
 from utango_hook.errors import UntangleError
 from utango_hook.graph.languages import is_source
+from utango_hook.provenance import Edit, trace
 from utango_hook.training.cases import Case, Source
-from utango_hook.training.labels import Edit, diff_of, edits_of, trace
 
 _MAX_GAP_SECONDS = 14 * 24 * 3600
 _MAX_FILES = 20
 _LINES = range(2, 401)
 _MAX_SKIPPED = 12
-_NEWEST_SHARE = 0.07
 _MANY_PURPOSES = re.compile(
     r"\b(and|also|plus|misc\w*|various|several|wip|merge[ds]?|revert\w*|fixup|squash|review)\b"
     r"|[;&]| \+ |, |\b(fix|bug|feature)\w*\b.*\b(fix|bug|feature)\w*\b",
@@ -38,6 +38,7 @@ class Rules:
     cases: int = 1500
     seed: int = 2027
     paper_filters: bool = False
+    newest_share: float = 0.07  # Of each history: held out, for validation by time.
 
 
 class _Commit(NamedTuple):
@@ -62,7 +63,7 @@ class _Miner:
         self.source, self.repository, self.rules = source, repository, rules
         self.commits = {commit.oid: commit for commit in self._walk()}
         times = sorted(commit.time for commit in self.commits.values()) or [0]
-        self.newest_from = times[int(len(times) * (1 - _NEWEST_SHARE))]
+        self.newest_from = times[int(len(times) * (1 - rules.newest_share))]
         self.random = random.Random(f"{rules.seed} {source.repo}")
         self.paths = cache(self._paths)
         self.edits = cache(self._edits)
@@ -71,9 +72,14 @@ class _Miner:
     def cases(self) -> list[Case]:
         atomic = [commit for commit in self.commits.values() if _has_one_purpose(commit.subject)]
         wanted = self.rules.cases
-        tangled = self._sample([chain for last in atomic for chain in self._chains(last)], wanted)
+        chains = [chain for last in atomic for chain in self._chains(last)]
+        tangled = self._sample(chains, wanted)
         distant = self._sample([[last] for last in atomic], wanted // 4, distant=True)
-        return self._sample([[commit] for commit in atomic], wanted) + tangled + distant
+        singles = self._sample([[commit] for commit in atomic], wanted)
+        # People also tangle code with a typo in the docs or an upgrade, which the chain rules omit.
+        chores = self._sample(chains, wanted // 8, chores=1)
+        lone_chores = self._sample([[commit] for commit in atomic], wanted // 20, chores=1)
+        return singles + tangled + distant + chores + lone_chores
 
     def _walk(self) -> Iterator[_Commit]:
         end = datetime.fromisoformat(self.source.train_before or "9999-01-01").replace(tzinfo=UTC)
@@ -109,10 +115,17 @@ class _Miner:
             skipped |= paths
         return []
 
-    def _sample(self, chains: list[list[_Commit]], most: int, distant: bool = False) -> list[Case]:
+    def _sample(
+        self, chains: list[list[_Commit]], most: int, distant: bool = False, chores: int = 0
+    ) -> list[Case]:
+        """`chores` is how many of a chain's commits have no source file."""
         self.random.shuffle(chains)
-        found = (self._case(self._distant_chain(c[0]) if distant else c) for c in chains)
-        return list(islice(filter(None, found), most))
+        candidates = (self._distant_chain(chain[0]) if distant else chain for chain in chains)
+        fitting = (chain for chain in candidates if sum(map(self._is_chore, chain)) == chores)
+        return list(islice(filter(None, map(self._case, fitting)), most))
+
+    def _is_chore(self, commit: _Commit) -> bool:
+        return not any(map(is_source, self.paths(commit.oid)))
 
     def _case(self, chain: list[_Commit]) -> Case | None:
         if not chain or not all(self.edits(commit.oid) for commit in chain):
@@ -131,19 +144,20 @@ class _Miner:
             labels=labels,
             paths=[] if adjacent else sorted(paths),
             subjects=[commit.subject for commit in chain],
+            has_chore=any(map(self._is_chore, chain)),
             split="validation" if self.source.use == "validation" else split,
         )
 
     def _paths(self, oid: str) -> frozenset[str]:
-        return frozenset(delta.new_file.path for delta in diff_of(self.repository, oid).deltas)
+        deltas = _diff_of(self.repository, oid).deltas
+        return frozenset(os.fsdecode(delta.new_file.raw_path) for delta in deltas)
 
     def _edits(self, oid: str) -> list[Edit]:
-        """The commit's edits, or none if it is too large, too small or without source."""
+        """The commit's edits, or none if it is too large or too small."""
         try:
-            paths = self.paths(oid)
-            if len(paths) > _MAX_FILES or not any(map(is_source, paths)):
+            if len(self.paths(oid)) > _MAX_FILES:
                 return []
-            edits = edits_of(diff_of(self.repository, oid))
+            edits = _edits_of(_diff_of(self.repository, oid))
         except (pygit2.GitError, KeyError, UnicodeError):
             return []  # A blob that the clone lacks, or a path that pygit2 cannot name.
         size = sum(removed + added for edit in edits for _, removed, added in edit.hunks)
@@ -164,6 +178,27 @@ class _Miner:
             for path in paths if len(paths) <= _MAX_FILES else ():
                 counts[path].update(paths)
         return counts
+
+
+def _diff_of(repository: pygit2.Repository, oid: str) -> pygit2.Diff:
+    commit = repository[oid].peel(pygit2.Commit)
+    return commit.parents[0].tree.diff_to_tree(
+        commit.tree, flags=DiffOption.INDENT_HEURISTIC, context_lines=0
+    )
+
+
+def _edits_of(diff: pygit2.Diff) -> list[Edit]:
+    if any(delta.status == DeltaStatus.DELETED for delta in diff.deltas):
+        diff.find_similar(DiffFind.FIND_RENAMES)
+    return [
+        Edit(
+            patch.delta.old_file.path,
+            patch.delta.new_file.path,
+            [(h.old_start - bool(h.old_lines), h.old_lines, h.new_lines) for h in patch.hunks],
+        )
+        for patch in diff
+        if patch
+    ]
 
 
 def _has_one_purpose(subject: str) -> bool:

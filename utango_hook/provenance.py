@@ -3,11 +3,10 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-import pygit2
-from pygit2.enums import DeltaStatus, DiffFind, DiffOption
-
 from utango_hook.change import NEW, OLD, Change, Line
-from utango_hook.training.cases import Labels
+
+# For each commit, the lines it made: {"removed" or "added": {path: line numbers}}.
+Labels = list[dict[str, dict[str, list[int]]]]
 
 
 class Edit(NamedTuple):
@@ -18,24 +17,14 @@ class Edit(NamedTuple):
     hunks: list[tuple[int, int, int]]
 
 
-def diff_of(repository: pygit2.Repository, oid: str) -> pygit2.Diff:
-    commit = repository[oid].peel(pygit2.Commit)
-    return commit.parents[0].tree.diff_to_tree(
-        commit.tree, flags=DiffOption.INDENT_HEURISTIC, context_lines=0
-    )
-
-
-def edits_of(diff: pygit2.Diff) -> list[Edit]:
-    if any(delta.status == DeltaStatus.DELETED for delta in diff.deltas):
-        diff.find_similar(DiffFind.FIND_RENAMES)
+def edits_in(change: Change) -> list[Edit]:
     return [
         Edit(
-            patch.delta.old_file.path,
-            patch.delta.new_file.path,
-            [(h.old_start - bool(h.old_lines), h.old_lines, h.new_lines) for h in patch.hunks],
+            file.old_path or file.path,
+            file.path,
+            [(removed.start - 1, len(removed), len(added)) for removed, added in file.hunks],
         )
-        for patch in diff
-        if patch
+        for file in change.files
     ]
 
 

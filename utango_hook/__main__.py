@@ -1,0 +1,3 @@
+from utango_hook.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The pull-request check: finding the range, judging it, and the reports."""

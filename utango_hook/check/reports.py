@@ -1,0 +1,165 @@
+"""The check's reports. Paths and messages come from strangers, and stay text in each."""
+
+import json
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from urllib.parse import quote
+
+from utango_hook import __version__
+from utango_hook.check.verdicts import Concern, Spot, Verdict
+from utango_hook.text import counted, inert, printable, shortlist
+
+_MAX_ANNOTATIONS = 10  # GitHub shows no more of one kind for a step.
+_MAX_SUMMARY_BYTES = 900_000  # GitHub drops a step's summary above 1 MiB.
+_MAX_TEXT = 200
+_ACCEPT = "To accept a tangle on purpose, end a commit's message with the trailer `Untangle: skip`."
+_RULE = "tangled-commit"
+
+Verdicts = Sequence[Verdict]
+
+
+def report(format: str, verdicts: Verdicts, fail: bool) -> str:
+    level = "error" if fail else "warning"
+    writers: dict[str, Callable[[], str]] = {
+        "text": lambda: _lines(map(inert, _text(verdicts))),
+        "json": lambda: _json(_document(verdicts)),
+        "markdown": lambda: _lines(_markdown(verdicts)),
+        "github": lambda: _lines([*_annotations(verdicts, level), *map(inert, _text(verdicts))]),
+        "sarif": lambda: _json(_sarif(verdicts, level)),
+    }
+    return writers[format]()
+
+
+def _lines(lines: Iterable[str]) -> str:
+    return "".join(line + "\n" for line in lines)
+
+
+def _json(document: object) -> str:
+    # The escape is the same text to a JSON reader, and no command to a runner that reads the log.
+    return json.dumps(document, indent=2).replace("##", "#\\u0023") + "\n"
+
+
+def _tangled(verdicts: Verdicts) -> list[Verdict]:
+    return [verdict for verdict in verdicts if verdict.concerns]
+
+
+def _tally(verdicts: Verdicts) -> str:
+    skipped = sum(verdict.skipped is not None for verdict in verdicts)
+    checked = counted(len(verdicts) - skipped, "change")
+    return f"{checked} checked, {len(_tangled(verdicts))} tangled, {skipped} skipped."
+
+
+def _command(verdict: Verdict) -> str:
+    return f"git untangle --commit {verdict.name} --force"
+
+
+def _text(verdicts: Verdicts) -> Iterator[str]:
+    for verdict in _tangled(verdicts):
+        yield f"{verdict.name} {verdict.subject[:_MAX_TEXT]}"
+        yield f"  seems to mix {len(verdict.concerns)} concerns ({verdict.probability:.0%}):"
+        for number, concern in enumerate(verdict.concerns, 1):
+            yield f"  {number}. {concern.message}  ({shortlist(concern.files, 3)})"
+        yield from (f"  To split it: {_command(verdict)}", "")
+    yield _tally(verdicts)
+    if _tangled(verdicts):
+        yield _ACCEPT
+
+
+def _document(verdicts: Verdicts) -> dict[str, object]:
+    commits = [
+        {
+            "commit": verdict.target,
+            "subject": verdict.subject,
+            "skipped": verdict.skipped,
+            "tangled": bool(verdict.concerns),
+            "probability": round(verdict.probability, 4),
+            "groups": [{**c._asdict(), "spot": c.spot._asdict()} for c in verdict.concerns],
+        }
+        for verdict in verdicts
+    ]
+    return {"version": 1, "tangled": bool(_tangled(verdicts)), "commits": commits}
+
+
+def _markdown(verdicts: Verdicts) -> Iterator[str]:
+    yield from ("## git-untangle", "", _tally(verdicts))
+    room = _MAX_SUMMARY_BYTES
+    for shown, verdict in enumerate(tangled := _tangled(verdicts)):
+        lines = ["", f"### {verdict.name} {_code(verdict.subject)}", ""]
+        lines += [f"It seems to mix these concerns ({verdict.probability:.0%}):", ""]
+        for number, concern in enumerate(verdict.concerns, 1):
+            files = shortlist([_code(path) for path in concern.files], 5)
+            lines.append(f"{number}. {_code(concern.message)} in {files}")
+        lines += ["", "```sh", _command(verdict), "```"]
+        if (room := room - len(_lines(lines).encode())) < 0:
+            yield from ("", f"{len(tangled) - shown:,} more are in the job's log.")
+            break
+        yield from lines
+    if tangled:
+        yield from ("", _ACCEPT)
+
+
+def _code(text: str) -> str:
+    """In a code span nothing is HTML, a link or a mention."""
+    shown = inert(text[:_MAX_TEXT])
+    fence = "`" * (1 + max(map(len, re.findall("`+", shown)), default=0))
+    padding = " " * (len(fence) > 1 or not shown)
+    return f"{fence}{padding}{shown}{padding}{fence}"
+
+
+def _explanation(verdict: Verdict, number: int, concern: Concern) -> str:
+    return (
+        f"Concern {number} of {len(verdict.concerns)} in {verdict.name}: {concern.message}. "
+        f"To split it: {_command(verdict)}"
+    )
+
+
+def _annotations(verdicts: Verdicts, level: str) -> list[str]:
+    """Each tangle's second concern comes before any tangle's first, which is its main one."""
+
+    def escaped(text: str, special: str = "%") -> str:
+        return re.sub(f"[{special}]", lambda match: f"%{ord(match[0]):02X}", inert(text))
+
+    found = [(n, v, c) for v in _tangled(verdicts) for n, c in enumerate(v.concerns, 1)]
+    return [
+        f"::{level} file={escaped(concern.spot.path, '%:,')},line={concern.spot.first},"
+        f"endLine={concern.spot.last},title=Tangled commit::"
+        + escaped(_explanation(verdict, number, concern))
+        for number, verdict, concern in sorted(found, key=lambda f: f[0] != 2)[:_MAX_ANNOTATIONS]
+    ]
+
+
+def _sarif(verdicts: Verdicts, level: str) -> dict[str, object]:
+    def message(text: str) -> dict[str, str]:
+        """Square brackets would make a link, and braces a placeholder."""
+        plain = re.sub(r"[\\\[\]]", r"\\\g<0>", printable(text))
+        return {"text": plain.replace("{", "{{").replace("}", "}}")}
+
+    def location(spot: Spot) -> dict[str, object]:
+        artifact = {"uri": quote(os.fsencode(spot.path)), "uriBaseId": "%SRCROOT%"}
+        region = {"startLine": spot.first, "endLine": spot.last}
+        return {"physicalLocation": {"artifactLocation": artifact, "region": region}}
+
+    results = [
+        {
+            "ruleId": _RULE,
+            "level": level,
+            "message": message(_explanation(verdict, number, concern)),
+            "locations": [location(concern.spot)],
+            "partialFingerprints": {"concern/v1": f"{verdict.target}:{number}"},
+        }
+        for verdict in _tangled(verdicts)
+        for number, concern in enumerate(verdict.concerns, 1)
+    ]
+    rule = {
+        "id": _RULE,
+        "shortDescription": {"text": "A commit mixes several concerns"},
+        "fullDescription": {"text": "Commits with one concern are easier to review and revert."},
+        "help": {"text": _ACCEPT},
+    }
+    driver = {"name": "git-untangle", "version": __version__, "rules": [rule]}
+    return {
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{"tool": {"driver": driver}, "results": results}],
+    }

@@ -1,0 +1,123 @@
+"""The command line's grammar. Each command names the module that runs it."""
+
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
+from pathlib import Path
+from typing import Any, NoReturn
+
+from utango_hook import __version__
+from utango_hook.text import inert
+
+FORMATS = ("text", "json", "markdown", "github", "sarif")
+METHODS = ("model", "one", "file", "def-use", "voters", "kernel")
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, inert(f"git-untangle: {message}; see `{self.prog} -h`") + "\n")
+
+
+def parse(words: list[str]) -> Namespace:
+    # As in git, a key is attached to its option, so that `-S` alone takes no following word.
+    attached = {"-S": "--gpg-sign=", "--gpg-sign": "--gpg-sign="}
+    return parser().parse_args([attached.get(word, word) for word in words])
+
+
+def parser() -> ArgumentParser:
+    main = _Parser(
+        "git untangle", description="Split a tangled change into clean commits.", allow_abbrev=False
+    )
+    main.set_defaults(module="split")
+    main.add_argument("--version", action="version", version=f"git-untangle {__version__}")
+    _split_options(main)
+    commands = main.add_subparsers(title="commands", metavar="COMMAND")
+
+    def command(name: str, summary: str) -> ArgumentParser:
+        sub = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        sub.set_defaults(module=name)
+        return sub
+
+    _plan_options(command("stage", "stage only the next group, for your own git commit"), SUPPRESS)
+    undo = command("undo", "take back the last split or partial stage")
+    undo.add_argument("--force", action="store_true", default=SUPPRESS, help="even if pushed")
+    command("hook", "the pre-commit hook: warn if the pending commit is tangled")
+    install = command("install", "install the plain git hook")
+    install.add_argument("--force", action="store_true", help="even in a shared hooks folder")
+    command("uninstall", "remove the plain git hook")
+    _check_options(command("check", "judge the commits of a pull request"))
+    command("demo", "make a scratch repository with a tangled change and untangle it")
+    _mine_options(command("mine", "build training cases from local clones"))
+    _train_options(command("train", "adapt the model to this repository, or train a new one"))
+    _evaluate_options(command("evaluate", "score a model or a baseline on lists of cases"))
+    return main
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError(f"`{text}` is not a whole number of 1 or more")
+    return int(text)
+
+
+def _plan_options(parser: ArgumentParser, default: Any = None) -> None:
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--groups", type=_count, metavar="N", default=default, help="ask for N commits")
+    add("--plan", metavar="FILE", default=default, help="use an edited plan; - reads it from input")
+
+
+def _split_options(parser: ArgumentParser) -> None:
+    mode = parser.add_mutually_exclusive_group().add_argument
+    mode("-n", "--dry-run", action="store_true", help="print the plan and change nothing")
+    mode("--json", action="store_true", help="print the plan as JSON and change nothing")
+    mode("-y", "--yes", action="store_true", help="commit the plan without asking")
+    _plan_options(parser)
+    add = parser.add_argument
+    add("--commit", metavar="REV", help="split an existing commit, or regroup A..B")
+    add("--verify", metavar="CMD", help="run CMD on each new commit before the branch moves")
+    add("-S", "--gpg-sign", metavar="KEY", help="sign the commits; the key is optional: -S[KEY]")
+    add("--no-gpg-sign", action="store_true", help="do not sign, whatever commit.gpgsign says")
+    add("-s", "--signoff", action="store_true", help="add a Signed-off-by trailer")
+    add("--no-verify", action="store_true", help="skip the pre-commit and commit-msg hooks")
+    add("--force", action="store_true", help="allow rewriting commits that were pushed")
+    add("--graph", type=Path, metavar="FILE", help="write the delta-PDG as DOT")
+
+
+def _check_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("range", nargs="?", help="A..B or one commit; found from CI or the upstream if left out")
+    add("--squash", action="store_true", help="judge the range as one change")
+    add("--fail", action="store_true", help="exit with status 1 if anything is tangled")
+    add("--format", choices=FORMATS, default="text")
+    add("--summary", type=Path, metavar="FILE", help="also append the Markdown report to FILE")
+
+
+def _mine_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--clones", type=Path, required=True, metavar="DIR", help="holds owner/name clones")
+    add("--repos", type=Path, metavar="TSV", help="which to mine; all in DIR if left out")
+    add("--out", type=Path, required=True, metavar="DIR", help="where the cases go")
+    add("--limit", type=_count, default=1500, metavar="N", help="cases per kind and repository")
+    add("--seed", type=int, default=2027)
+    add("--paper-filters", action="store_true", help="require a shared namespace and co-changes")
+
+
+def _train_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "--cases",
+        type=Path,
+        metavar="DIR",
+        help="mined cases; without them, adapt to this repository",
+    )
+    add("--clones", type=Path, metavar="DIR", help="the clones that they were mined from")
+    add("--out", type=Path, metavar="DIR", help="where the model goes")
+    add("--config", choices=("shipped", "paper", "tiny"), default="shipped")
+    add("--set", action="append", default=[], metavar="KEY=VALUE", help="change one setting")
+    add("--limit", type=_count, metavar="N", help="cases per repository")
+
+
+def _evaluate_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("lists", nargs="+", type=Path, metavar="LIST", help="JSON lines of repo, base and commits")
+    add("--clones", type=Path, required=True, metavar="DIR", help="holds owner/name clones")
+    add("--model", type=Path, metavar="DIR", help="the shipped one if left out")
+    add("--method", choices=METHODS, default="model")
+    add("--json", action="store_true", help="with intervals and a row per repository")

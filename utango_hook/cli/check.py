@@ -1,0 +1,23 @@
+"""`git untangle check`."""
+
+from argparse import Namespace
+
+from utango_hook.check.ranges import find_range
+from utango_hook.check.reports import report
+from utango_hook.check.verdicts import judge_range
+from utango_hook.cli.main import DONE, TANGLED
+from utango_hook.git.repo import Repo
+from utango_hook.git.settings import read_settings
+
+
+def run(arguments: Namespace) -> int:
+    repo = Repo.find()
+    settings = read_settings(repo)
+    verdicts = list(
+        judge_range(repo, find_range(repo, arguments.range), settings, arguments.squash)
+    )
+    print(report(arguments.format, verdicts, arguments.fail), end="", flush=True)
+    if arguments.summary:
+        with arguments.summary.open("a", encoding="utf-8") as file:
+            file.write(report("markdown", verdicts, arguments.fail))
+    return TANGLED if arguments.fail and any(verdict.concerns for verdict in verdicts) else DONE

@@ -1,0 +1,66 @@
+"""`git untangle evaluate`."""
+
+import json
+from argparse import Namespace
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from utango_hook.cli.main import DONE, FAILED
+from utango_hook.cli.output import complain, say
+from utango_hook.git.settings import Settings
+from utango_hook.parallel import in_parallel
+from utango_hook.training.cases import read_cases
+from utango_hook.training.evaluate import outcome_for
+from utango_hook.training.measures import Outcome, caught_at, intervals, means
+
+_CASES_PER_WORKER = 6
+
+
+def run(arguments: Namespace) -> int:
+    settings = Settings(model=str(arguments.model)) if arguments.model else Settings()
+    score = partial(outcome_for, arguments.clones, settings, arguments.method)
+    reports = {}
+    for file in arguments.lists:
+        cases = read_cases(file)
+        by_repo = defaultdict(list)
+        for case, found in zip(
+            cases, in_parallel(score, cases, file.name, _CASES_PER_WORKER), strict=True
+        ):
+            if isinstance(found, str):
+                complain(found)
+            else:
+                by_repo[case.repo].append(found)
+        reports[file.stem] = _report(by_repo, len(cases))
+    if arguments.json:
+        print(json.dumps(reports, indent=2))
+    else:
+        say(*table_lines({name: report["measures"] for name, report in reports.items()}))
+    return FAILED if any(report["failed"] for report in reports.values()) else DONE
+
+
+def table_lines(rows: dict[str, dict[str, float]]) -> Iterator[str]:
+    columns = list(dict.fromkeys(name for row in rows.values() for name in row))
+    width = max(map(len, rows))
+    yield " " * width + "".join(f"  {name:>5}" for name in columns)
+    for title, row in rows.items():
+        cells = ((f"{row[name]:.3f}" if name in row else "-").rjust(len(name)) for name in columns)
+        yield title.ljust(width) + "".join(f"  {cell:>5}" for cell in cells)
+
+
+def _report(by_repo: dict[str, list[Outcome]], cases: int) -> dict[str, Any]:
+    outcomes = [outcome for found in by_repo.values() for outcome in found]
+    has_both = len({outcome.is_tangled for outcome in outcomes}) == 2
+    return {
+        "cases": cases,
+        "failed": cases - len(outcomes),
+        "measures": means(outcomes),
+        "intervals": intervals(outcomes),
+        "caught_at": {rate: caught_at(outcomes, rate) for rate in (0.01, 0.02, 0.05) if has_both},
+        "repositories": {repo: means(found) for repo, found in by_repo.items()},
+        "probabilities": {
+            name: [round(o.probability, 4) for o in outcomes if o.is_tangled is wanted]
+            for name, wanted in (("single", False), ("tangled", True))
+        },
+    }

@@ -1,0 +1,98 @@
+"""`git untangle hook`. It never prompts, and no fault of its own stops a commit."""
+
+import os
+import threading
+import time
+from typing import TYPE_CHECKING
+
+from utango_hook import MUTE_VARIABLE
+from utango_hook.cli.output import complain, warn
+from utango_hook.errors import UntangleError
+
+if TYPE_CHECKING:
+    from utango_hook.git.repo import Repo
+    from utango_hook.git.settings import Settings
+    from utango_hook.plan.propose import Proposer
+
+
+def run(_: object = None) -> int:
+    if os.environ.get(MUTE_VARIABLE, "").lower() == "skip":
+        return 0
+    try:
+        return _run_within_budget(time.monotonic())
+    except UntangleError as error:
+        complain(f"not checked: {error}")
+    except KeyboardInterrupt:
+        return 2
+    except Exception as error:
+        complain(f"not checked: internal error ({error!r})")
+    return 0
+
+
+def _run_within_budget(start: float) -> int:
+    from utango_hook.git.repo import Repo
+    from utango_hook.git.settings import read_settings
+
+    def give_up() -> None:
+        complain(f"not checked: it took over {settings.timeout:g} s (untangle.timeout)")
+        os._exit(0)
+
+    repo = Repo.find()
+    settings = read_settings(repo)
+    if settings.mode == "off":
+        return 0
+    watchdog = threading.Timer(start + settings.timeout - time.monotonic(), give_up)
+    watchdog.start()
+    try:
+        lines = _warning(repo, settings)
+    finally:
+        watchdog.cancel()
+    if lines:
+        warn(*lines)
+    return int(bool(lines) and settings.mode == "block")
+
+
+def _warning(repo: "Repo", settings: "Settings") -> list[str]:
+    from utango_hook.git.amend import is_amending
+    from utango_hook.git.changes import read_between, read_staged
+    from utango_hook.git.proposal import if_tangled
+    from utango_hook.git.state import read_state
+
+    head, operation = read_state(repo)
+    if head is None or operation:
+        return []
+    base: str | None = head
+    if amending := is_amending(repo, head):
+        base = repo.resolve(head + "^")
+        if base is None or repo.resolve(head + "^2"):
+            return []
+    proposer = if_tangled(repo, base, read_staged(repo, base), settings)
+    # An amended commit is judged whole, but a tangle that was let through once is not raised again.
+    if not proposer or (
+        amending and if_tangled(repo, base, read_between(repo, base, head), settings)
+    ):
+        return []
+    from utango_hook.git.stage import is_staged_by_us
+
+    return [] if is_staged_by_us(repo) else _advice(repo, proposer, settings, amending)
+
+
+def _advice(repo: "Repo", proposer: "Proposer", settings: "Settings", amending: bool) -> list[str]:
+    from utango_hook.cli.launcher import command
+    from utango_hook.cli.show import concern_lines
+
+    plan, untangle = proposer.plan(), command()
+    lines = [f"git-untangle: this commit seems to mix {len(plan.groups)} concerns:"]
+    lines += concern_lines(plan, proposer.change)
+    if settings.mode == "warn":
+        return [*lines, f"To split it once it is made: {untangle} --commit HEAD"]
+    # Under `commit -a` and `commit PATH`, git hands hooks an index that it then throws away.
+    first = "stage it, then run " if repo.index_file.endswith(".lock") else ""
+    if amending:
+        lines.append(f"To split it: commit as below, then run {untangle} --commit HEAD")
+    else:
+        lines.append(f"To split it: {first}{untangle}")
+    return [
+        *lines,
+        f"To commit it as it is: {MUTE_VARIABLE}=skip git commit{' --amend' * amending}",
+    ]

@@ -1,0 +1,55 @@
+"""The entry point, and the one place where failures become messages."""
+
+import gc
+import os
+import signal
+import sys
+from importlib import import_module
+from io import TextIOWrapper
+from typing import NoReturn
+
+from utango_hook.cli.output import complain
+from utango_hook.errors import UntangleError
+
+DONE, TANGLED, FAILED = 0, 1, 2
+_TRAINING_PACKAGES = {"torch", "pygit2", "onnx"}
+
+
+def main() -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    if sys.argv[1:] == ["hook"]:
+        # Every commit waits for this, so it skips the parser, the collector and Python's clean-up.
+        gc.disable()
+        from utango_hook.cli.hook import run
+
+        os._exit(run())
+    gc.set_threshold(50_000)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.exit(dispatch(sys.argv[1:]))
+
+
+def dispatch(words: list[str]) -> int:
+    from utango_hook.cli.arguments import parse
+
+    arguments = parse(words)
+    try:
+        command = import_module(f"utango_hook.cli.{arguments.module}")
+        return int(command.run(arguments) or DONE)
+    except UntangleError as error:
+        complain(error)
+    except ModuleNotFoundError as error:
+        extra = "[train]" if error.name in _TRAINING_PACKAGES else ""
+        complain(f"{error.name} is not installed; run `pip install 'git-untangle{extra}'`")
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        complain(f"cannot use {error.filename or 'a file'}: {error.strerror or error}")
+    except KeyboardInterrupt:
+        complain("interrupted")
+    except Exception as error:
+        if os.environ.get("UNTANGLE_DEBUG"):
+            raise
+        complain(f"internal error ({error!r}); please report it, run with UNTANGLE_DEBUG=1")
+    return FAILED

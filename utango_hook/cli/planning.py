@@ -1,0 +1,71 @@
+"""From the command line to a target and its plan."""
+
+import sys
+from argparse import Namespace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from utango_hook.cli.output import complain, warn
+from utango_hook.git.heritage import origins
+from utango_hook.git.proposal import analyse, proposer_for
+from utango_hook.git.repo import Repo
+from utango_hook.git.rescue import rescue_notices
+from utango_hook.git.settings import read_settings
+from utango_hook.git.target import read_target
+from utango_hook.plan.document import MAX_PLAN_BYTES, from_document, loads
+from utango_hook.plan.groups import Plan
+from utango_hook.plan.inheritance import with_messages
+from utango_hook.text import counted
+
+if TYPE_CHECKING:
+    from utango_hook.plan.propose import Proposer
+
+
+def open_repo(start: str = ".") -> Repo:
+    repo = Repo.find(start)
+    for ref, restore in rescue_notices(repo):
+        complain(f"a run was interrupted in your hooks; your unstaged edits are saved as {ref}")
+        warn(f"  to restore them: {restore}", f"  to drop the copy: git update-ref -d {ref}")
+    return repo
+
+
+class Planning:
+    """An edited plan is applied literally, so it needs neither the graph nor the model."""
+
+    def __init__(self, repo: Repo, arguments: Namespace) -> None:
+        self.repo, self._groups = repo, arguments.groups
+        self._document = loads(_read(arguments.plan)) if arguments.plan else None
+        self.target = read_target(repo, arguments.commit or (self._document or {}).get("target"))
+
+    @property
+    def has_nothing(self) -> bool:
+        return not self.target.change.files and not self._document
+
+    @cached_property
+    def proposer(self) -> "Proposer":
+        repo, target, settings = self.repo, self.target, read_settings(self.repo)
+        analysis = analyse(repo, target.base, target.change, settings)
+        return proposer_for(repo, target.base, analysis, settings)
+
+    def plan(self) -> Plan:
+        target = self.target
+        if self._document:
+            return from_document(self._document, target.change, target.fingerprint)
+        plan = self.proposer.plan(self._groups)
+        if plan.groups and len(plan.groups) < (self._groups or 0):
+            complain(
+                f"this change divides into no more than {counted(len(plan.groups), 'group')} that "
+                "can stand alone; move single lines on the screen or in a plan"
+            )
+        if not target.commits or not plan.groups:
+            return plan
+        messages = [commit.message for commit in target.commits]
+        groups = with_messages(plan.groups, target.change, messages, origins(self.repo, target))
+        return plan._replace(groups=groups)
+
+
+def _read(name: str) -> bytes:
+    if name == "-":
+        return sys.stdin.buffer.read(MAX_PLAN_BYTES + 1)
+    with open(name, "rb") as file:
+        return file.read(MAX_PLAN_BYTES + 1)

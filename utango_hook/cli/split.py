@@ -1,0 +1,127 @@
+"""`git untangle`: propose a split, and print it, open the screen on it or commit it."""
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from utango_hook.cli.launcher import command
+from utango_hook.cli.output import say
+from utango_hook.cli.planning import Planning, open_repo
+from utango_hook.cli.show import plan_lines
+from utango_hook.cli.stage import report_staged
+from utango_hook.cli.verify import verify
+from utango_hook.errors import UntangleError
+from utango_hook.git.kept import forget_plan, keep_plan, kept_plan
+from utango_hook.git.repo import Repo
+from utango_hook.git.split import Options, require_rewritable, split
+from utango_hook.git.stage import start_staging
+from utango_hook.plan.document import dumps, to_document
+from utango_hook.plan.groups import Plan
+from utango_hook.text import counted
+
+
+def run(arguments: Namespace) -> None:
+    untangle(open_repo(), arguments)
+
+
+def untangle(repo: Repo, arguments: Namespace) -> None:
+    planning = Planning(repo, arguments)
+    target = planning.target
+    if arguments.graph:
+        _write_graph(planning, arguments.graph)
+    if arguments.json:
+        document = to_document(planning.plan(), target.change, target.fingerprint, target.name)
+        print(dumps(document), end="", flush=True)
+    elif planning.has_nothing:
+        nothing = "Nothing is staged. Stage a change with `git add`, or use --commit HEAD."
+        say(f"{arguments.commit} changes nothing." if target.commits else nothing)
+    elif arguments.yes:
+        _commit(planning, planning.plan(), arguments)
+    elif arguments.dry_run or arguments.graph or not has_terminal():
+        plan = planning.plan()
+        say(*plan_lines(plan, target.change))
+        if arguments.verify:
+            verify(repo, target, plan, arguments.verify)
+        if not arguments.dry_run:
+            say("", "Nothing was committed. Add --yes to commit this plan.")
+    else:
+        _review(planning, arguments)
+
+
+def has_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def _write_graph(planning: Planning, file: Path) -> None:
+    from utango_hook.graph.dot import to_dot
+
+    if file.is_file() and file.stat().st_size:
+        with file.open("rb") as existing:
+            if existing.read(7) != b"digraph":
+                raise UntangleError(f"{file} exists and is not a graph; name another file")
+    file.write_text(to_dot(planning.proposer.analysis.delta), encoding="utf-8")
+
+
+def _review(planning: Planning, arguments: Namespace) -> None:
+    from utango_hook.git.editor import edit_text
+    from utango_hook.tui.app import Outcome, review
+
+    repo, target = planning.repo, planning.target
+    require_rewritable(repo, target, arguments.force)
+    proposal = planning.plan()
+    earlier = None if arguments.plan or arguments.groups else kept_plan(repo, target)
+    outcome, plan = review(
+        planning.proposer,
+        proposal,
+        earlier,
+        is_staged=not target.commits,
+        edit_text=lambda text: edit_text(repo, text),
+        keep=lambda plan: keep_plan(repo, target, plan),
+    )
+    if outcome is Outcome.COMMIT:
+        _commit(planning, plan, arguments, is_edited=plan != proposal)
+    elif outcome is Outcome.STAGE:
+        report_staged(start_staging(repo, target, plan))
+        forget_plan(repo, target)
+    else:
+        say(
+            "Nothing was changed."
+            + " Your corrections are kept for next time." * (plan != proposal)
+        )
+
+
+def _commit(planning: Planning, plan: Plan, arguments: Namespace, is_edited: bool = False) -> None:
+    repo, target = planning.repo, planning.target
+    groups = [group for group in plan.groups if group.commit]
+    messages = [[item.message.strip() for item in items] for items in (plan.groups, target.commits)]
+    options = _options(arguments)
+    if not groups and not target.commits:
+        say("Every group stays staged, so nothing was committed.")
+        return
+    if len(groups) == 1 and messages[0] == messages[1] and not (options.sign or options.signoff):
+        say(
+            "This commit is one concern, so it was left as it is. Use --groups 2 to split it anyway."
+        )
+        return
+    try:
+        if arguments.verify:
+            require_rewritable(repo, target, arguments.force)
+            verify(repo, target, plan, arguments.verify)
+        made = split(repo, target, plan, options)
+    except UntangleError as error:
+        if not is_edited:
+            raise
+        file = keep_plan(repo, target, plan)
+        raise UntangleError(
+            f"{error} (your plan is kept in {file} and will be offered again)"
+        ) from None
+    forget_plan(repo, target)
+    say(*(f"{oid[:10]} {group.subject}" for oid, group in zip(made, groups, strict=True)))
+    rest = " The rest stays staged." if len(groups) < len(plan.groups) else ""
+    say(f"Made {counted(len(made), 'commit')}.{rest} To take this back: {command()} undo")
+
+
+def _options(arguments: Namespace) -> Options:
+    key = arguments.gpg_sign
+    sign = "--no-gpg-sign" if arguments.no_gpg_sign else None if key is None else f"-S{key}"
+    return Options(sign, arguments.signoff, arguments.no_verify, arguments.force)

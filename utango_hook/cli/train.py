@@ -1,0 +1,74 @@
+"""`git untangle train`."""
+
+import json
+import shutil
+from argparse import Namespace
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from utango_hook.cli.evaluate import table_lines
+from utango_hook.cli.output import say
+from utango_hook.errors import UntangleError
+from utango_hook.git.repo import Repo
+from utango_hook.git.settings import adapted_model
+from utango_hook.model import runtime
+from utango_hook.training.adapt import adapt
+from utango_hook.training.cases import read_mined
+from utango_hook.training.config import CONFIGS, Config
+from utango_hook.training.examples import load_examples
+from utango_hook.training.fit import new_network
+from utango_hook.training.pipeline import scores, train
+
+
+def run(arguments: Namespace) -> None:
+    places = (arguments.cases, arguments.clones, arguments.out)
+    if all(places):
+        _train_new(arguments, _config(arguments.config, arguments.set))
+    elif any(places) or arguments.set or arguments.config != "shipped":
+        raise UntangleError("a new model needs --cases, --clones and --out; adapting needs none")
+    else:
+        _adapt(Repo.find(), arguments.limit)
+
+
+def _train_new(arguments: Namespace, config: Config) -> None:
+    cases = read_mined(arguments.cases, arguments.limit)
+    store = arguments.cases / "features"
+    examples = load_examples(cases, arguments.clones, store, config.hops)
+    training = [example for example in examples if example.case.split == "train"]
+    validation = [e for e in examples if e.case.split != "train" and e.case.follows_chain_rules]
+    say(f"Training on {len(training):,} cases; calibrating on {len(validation):,}.")
+    trained = train(
+        new_network(config, training), training, validation, say, store / "checkpoint.pt"
+    )
+    trained.save(arguments.out)
+    found = scores(runtime.Network(trained.onnx), trained.card, validation)
+    say(*table_lines({"validation": found}), f"Wrote the model to {arguments.out}.")
+
+
+def _adapt(repo: Repo, limit: int | None) -> None:
+    comparison = adapt(repo, limit, say)
+    say(*table_lines({"shipped": comparison.before, "adapted": comparison.after}))
+    folder = Path(adapted_model(repo))
+    if not comparison.is_better:
+        say("The adapted model is no better, so it was discarded and nothing changed.")
+        return
+    partial = folder.with_suffix(".partial")
+    comparison.adapted.save(partial)
+    shutil.rmtree(folder, ignore_errors=True)
+    partial.rename(folder)
+    say(f"The adapted model is better and now in use. To go back, delete {folder}.")
+
+
+def _config(name: str, changes: list[str]) -> Config:
+    config = CONFIGS[name]
+    for change in changes:
+        key, _, text = change.partition("=")
+        known = asdict(config)
+        if key not in known:
+            raise UntangleError(f"`{key}` is not a setting; the settings are {', '.join(known)}")
+        try:
+            value = type(known[key])(json.loads(text.lower()))
+        except (ValueError, TypeError):
+            raise UntangleError(f"write `{key}` as in {key}={json.dumps(known[key])}") from None
+        config = replace(config, **{key: value})
+    return config

@@ -1,0 +1,63 @@
+"""Everything the model finds in one change. Each part is worked out when it is first asked for."""
+
+from collections.abc import Callable, Collection
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from utango_hook.change import Change, FileChange
+from utango_hook.graph.delta import build_delta
+from utango_hook.model.card import SHIPPED, read_card
+from utango_hook.model.profiles import Profile, profile_of
+from utango_hook.model.units import find_units
+
+if TYPE_CHECKING:
+    from utango_hook.model.features import Features
+    from utango_hook.model.judgement import Judgement
+    from utango_hook.model.runtime import Prediction
+
+
+class Analysis:
+    """A change of one unit never loads numpy or the network, which take most of a run's time."""
+
+    def __init__(
+        self,
+        change: Change,
+        recent_edits: Callable[[], list[set[int]]] = list,
+        model: str = SHIPPED,
+        ignored: Collection[int] = (),
+    ) -> None:
+        self.change, self.model, self._recent_edits = change, model, recent_edits
+        self.card = read_card(model)
+        # Ignored files keep their place, without lines, so that indices hold.
+        files = (FileChange(*f[:2]) if i in ignored else f for i, f in enumerate(change.files))
+        self.delta = build_delta(Change(tuple(files)))
+        self.units = find_units(self.delta, ignored)
+
+    @cached_property
+    def profiles(self) -> list[Profile]:
+        return [profile_of(self.delta, unit) for unit in self.units]
+
+    @cached_property
+    def features(self) -> "Features":
+        from utango_hook.model.features import extract
+
+        return extract(self.delta, self.profiles, self._recent_edits(), self.card.hops)
+
+    @cached_property
+    def prediction(self) -> "Prediction":
+        from utango_hook.model.runtime import load_network
+
+        return load_network(self.model).predict(self.features.arrays)
+
+    @cached_property
+    def judgement(self) -> "Judgement":
+        from utango_hook.model.judgement import judge
+
+        return judge(self.prediction, self.features.arrays, self.features.clones, self.card)
+
+    @property
+    def probability(self) -> float:
+        return self.card.probability(self.judgement.score) if len(self.units) > 1 else 0.0
+
+    def is_alarming(self, sensitivity: str) -> bool:
+        return self.probability > self.card.alarm_above[sensitivity]

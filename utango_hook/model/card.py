@@ -1,0 +1,53 @@
+"""The settings that travel with a trained model, and where models are kept."""
+
+import json
+from math import exp
+from os.path import dirname, isdir, join
+from typing import NamedTuple
+
+from utango_hook.errors import UntangleError
+
+FORMAT = 1
+NETWORK_FILE, CARD_FILE, WEIGHTS_FILE = "untangle.onnx", "untangle.json", "untangle.npz"
+TANGLED_SHARE = 0.25  # Of all commits: what `probability` supposes.
+
+_PACKAGE = dirname(dirname(__file__))
+# A wheel holds the models inside the package, and a checkout beside it.
+SHIPPED = join(_PACKAGE if isdir(join(_PACKAGE, "models")) else dirname(_PACKAGE), "models")
+
+
+class Card(NamedTuple):
+    hops: int
+    clones: bool
+    counts_concerns: bool  # Otherwise the threshold alone says how many groups there are.
+    threshold: float
+    slope: float = 1.0
+    bias: float = 0.0
+    split_above: float = 0.5
+    alarm_above: dict[str, float] = {"low": 0.5, "medium": 0.5, "high": 0.5}  # noqa: RUF012
+    checksum: int = 0
+
+    def probability(self, score: float) -> float:
+        return 1 / (1 + exp(-max(min(self.slope * score + self.bias, 30), -30)))
+
+    def to_json(self) -> str:
+        return json.dumps({"format": FORMAT, **self._asdict()}, indent=2) + "\n"
+
+
+def read_card(folder: str) -> Card:
+    try:
+        with open(join(folder, CARD_FILE), "rb") as file:
+            fields = json.load(file)
+        if (found := fields.pop("format")) != FORMAT:
+            raise UntangleError(
+                f"the model in {folder} has format {found} and this release reads {FORMAT}; "
+                "upgrade git-untangle"
+            )
+        return Card(**fields)
+    except (OSError, ValueError, KeyError, TypeError, AttributeError):
+        raise damaged(folder, CARD_FILE) from None
+
+
+def damaged(folder: str, name: str) -> UntangleError:
+    way_out = "reinstall git-untangle" if folder == SHIPPED else "train it again or remove it"
+    return UntangleError(f"the model file {join(folder, name)} is missing or damaged; {way_out}")

@@ -1,0 +1,1 @@
+"""Groups, their order, their messages and their JSON form: pure functions over plain data."""

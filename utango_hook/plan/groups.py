@@ -1,0 +1,49 @@
+"""A plan: which commit takes each changed line."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from utango_hook.change import NEW, OLD, Change, Line
+
+
+class Group(NamedTuple):
+    lines: frozenset[Line]
+    message: str = ""
+    reasons: tuple[str, ...] = ()
+    commit: bool = True  # Otherwise it stays staged.
+
+    @property
+    def subject(self) -> str:
+        return self.message.strip().partition("\n")[0]
+
+    @property
+    def size(self) -> str:
+        sides = [line.side for line in self.lines]
+        return f"+{sides.count(NEW)} -{sides.count(OLD)}"
+
+    def paths(self, change: Change) -> list[str]:
+        return [change.files[file].path for file in sorted({line.file for line in self.lines})]
+
+
+class Plan(NamedTuple):
+    """Groups are in commit order. `tangled` is the stricter verdict that the hook acts on."""
+
+    groups: tuple[Group, ...]
+    tangled: bool = False
+    probability: float = 0.0
+
+    def in_effect_order(self) -> list[Group]:
+        """What stays staged comes after every commit."""
+        return sorted(self.groups, key=lambda group: not group.commit)
+
+
+def merged(groups: Iterable[Group]) -> Group:
+    """No message is lost: later ones become paragraphs of the first."""
+    parts = list(groups)
+    messages = dict.fromkeys(filter(None, (part.message.strip() for part in parts)))
+    lines = frozenset().union(*(part.lines for part in parts))
+    return Group(lines, "\n\n".join(messages), commit=parts[0].commit)
+
+
+def positions(parts: Iterable[Iterable[Line]]) -> dict[Line, int]:
+    return {line: index for index, lines in enumerate(parts) for line in lines}

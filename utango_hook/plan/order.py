@@ -1,0 +1,101 @@
+"""Putting groups in an order that works: definitions before uses, and valid syntax throughout."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+
+from utango_hook.change import Change, Line, hunk_lines
+from utango_hook.graph.faults import faults
+from utango_hook.plan.contents import steps
+from utango_hook.plan.groups import positions
+from utango_hook.plan.needs import Need
+
+Parts = list[frozenset[Line]]
+
+
+def workable(change: Change, parts: Parts, needs: list[Need]) -> Parts:
+    """Each round leaves fewer groups in some hunk or file, so this ends."""
+    breaks = _syntax_check(change)
+    while True:
+        parts = ordered(parts, needs)
+        broken = {file: group for group, file in _broken(change, parts, breaks)}
+        if not broken:
+            return parts
+        group_of = positions(parts)
+        for file, group in broken.items():
+            _repair(change, file, group, group_of)
+        parts = _regrouped(group_of)
+
+
+def ordered(parts: Parts, needs: Iterable[Need]) -> Parts:
+    """Groups that need each other are merged; otherwise the given order is kept where it can be."""
+    group_of = positions(parts)
+    before = [{index} for index in range(len(parts))]
+    for need in needs:
+        before[group_of[need.then]].add(group_of[need.first])
+    for middle, earlier in enumerate(before):
+        for required in before:
+            if middle in required:
+                required |= earlier
+    result: Parts = []
+    done: set[int] = set()
+    for wanted in before:
+        # A group's requirements have fewer requirements than it has, unless they need it too.
+        for index in sorted(wanted, key=lambda index: (len(before[index]), index)):
+            if cycle := before[index] - done:
+                result.append(frozenset().union(*(parts[member] for member in cycle)))
+                done |= cycle
+    return result
+
+
+def unmet(parts: Sequence[Iterable[Line]], needs: Iterable[Need]) -> list[Need]:
+    group_of = positions(parts)
+    return [need for need in needs if group_of[need.first] > group_of[need.then]]
+
+
+def broken_files(change: Change, parts: Parts) -> list[tuple[int, int]]:
+    """The (group, file) pairs where a commit has a syntax error that neither version has."""
+    return list(_broken(change, parts, _syntax_check(change)))
+
+
+def _syntax_check(change: Change) -> Callable[[int, bytes], bool]:
+    @cache
+    def allowed(index: int) -> list[int]:
+        file = change.files[index]
+        found = [faults(file.path, b"".join(lines)) for lines in file.versions if lines]
+        return [max(counts) for counts in zip(*found, strict=True)]
+
+    @cache
+    def breaks(index: int, content: bytes) -> bool:
+        found = faults(change.files[index].path, content)
+        return any(found) and any(n > most for n, most in zip(found, allowed(index), strict=True))
+
+    return breaks
+
+
+def _broken(
+    change: Change, parts: Parts, breaks: Callable[[int, bytes], bool]
+) -> Iterator[tuple[int, int]]:
+    for group, file, _, content in steps(change, parts):
+        if content is not None and breaks(file, content):
+            yield group, file
+
+
+def _repair(change: Change, file: int, group: int, group_of: dict[Line, int]) -> None:
+    """Rejoin the hunks that were cut at this commit or, failing that, its share of the file."""
+    hunks = [hunk_lines(file, hunk) for hunk in change.files[file].hunks]
+    spans = [(lines, {group_of[line] for line in lines}) for lines in hunks]
+    pieces = [lines for lines, groups in spans if min(groups) <= group < max(groups)]
+    if not pieces:
+        following = min(other for _, groups in spans for other in groups if other > group)
+        pieces = [[n for lines in hunks for n in lines if group_of[n] in (group, following)]]
+    for lines in pieces:
+        [(largest, _)] = Counter(group_of[line] for line in lines).most_common(1)
+        group_of.update(dict.fromkeys(lines, largest))
+
+
+def _regrouped(group_of: dict[Line, int]) -> Parts:
+    members: dict[int, list[Line]] = {group: [] for group in sorted(set(group_of.values()))}
+    for line, group in group_of.items():
+        members[group].append(line)
+    return [frozenset(lines) for lines in members.values()]

@@ -1,0 +1,120 @@
+"""From the model's judgement to a plan."""
+
+import os
+from collections import Counter, defaultdict
+from functools import cached_property
+
+from utango_hook import paths
+from utango_hook.change import Line
+from utango_hook.model.analysis import Analysis
+from utango_hook.plan.convention import Convention
+from utango_hook.plan.groups import Group, Plan
+from utango_hook.plan.needs import Need, needs_of
+from utango_hook.plan.order import Parts, workable
+from utango_hook.plan.reasons import reasons_for
+from utango_hook.plan.subjects import draft
+
+_FOLLOWERS = (paths.Role.LOCK, paths.Role.GENERATED)
+_UNSURE_MARGIN = 0.5
+_EXTRA_CUTS = 12
+
+
+class Proposer:
+    def __init__(self, analysis: Analysis, convention: Convention, sensitivity: str) -> None:
+        self.analysis, self.convention, self.sensitivity = analysis, convention, sensitivity
+        self.change = analysis.change
+
+    @cached_property
+    def needs(self) -> list[Need]:
+        return needs_of(self.analysis.delta, self.change)
+
+    @cached_property
+    def best_parts(self) -> Parts:
+        analysis = self.analysis
+        if len(analysis.units) > 1 and analysis.probability > analysis.card.split_above:
+            return self._parts(analysis.judgement.labels)
+        return [frozenset(self.change.lines())] if self.change.files else []
+
+    @property
+    def is_tangled(self) -> bool:
+        return self.analysis.is_alarming(self.sensitivity) and len(self.best_parts) > 1
+
+    def plan(self, count: int | None = None) -> Plan:
+        parts = self.parts_for(count) if count else self.best_parts
+        return Plan(tuple(map(self.group, parts)), self.is_tangled, self.analysis.probability)
+
+    def parts_for(self, count: int) -> Parts:
+        """`count` groups, or as near below it as the units and their needs allow."""
+        best = (
+            self.best_parts if len(self.best_parts) <= count else [frozenset(self.change.lines())]
+        )
+        units = len(self.analysis.units)
+        for clusters in range(min(count, units), min(count + _EXTRA_CUTS, units) + 1):
+            if len(best) == count or units < 2:
+                break
+            from utango_hook.model.cluster import cut
+
+            parts = self._parts(cut(self.analysis.judgement.merges, clusters))
+            best = parts if len(best) < len(parts) <= count else best
+        return best
+
+    def group(self, lines: frozenset[Line]) -> Group:
+        message = self.convention.format(draft(self.analysis, lines))
+        return Group(lines, message, reasons_for(self.analysis, lines))
+
+    def unsure(self, parts: Parts) -> set[Line]:
+        """Lines that would fit another group nearly as well, or fit their own badly."""
+        units = self.analysis.units
+        if len(units) < 2 or len(parts) < 2:
+            return set()
+        similarity = self.analysis.prediction.similarity
+        members = [[i for i, unit in enumerate(units) if unit.lines[0] in part] for part in parts]
+        found = set()
+        for own in members:
+            for index in own:
+                fits = [
+                    similarity[index, other].mean()
+                    for other in members
+                    if other and other is not own
+                ]
+                peers = [peer for peer in own if peer != index]
+                fit = similarity[index, peers].mean() if peers else self.analysis.card.threshold
+                if fit - max(fits, default=-1) < _UNSURE_MARGIN / (1 if peers else 2):
+                    found.update(units[index].lines)
+        return found
+
+    def _parts(self, labels: list[int]) -> Parts:
+        files = self.change.files
+        label_of = {
+            n: label for unit, label in zip(self.analysis.units, labels) for n in unit.lines
+        }
+        held: dict[int, Counter[int]] = defaultdict(Counter)
+        for line, label in label_of.items():
+            held[line.file][label] += 1
+        causes = [file for file in held if paths.role(files[file].path) not in _FOLLOWERS]
+        followed = {
+            file: self._label_of_cause(file, causes or list(held), held)
+            for file in set(range(len(files))).difference(causes)
+        }
+        members = defaultdict(list)
+        for line in self.change.lines():
+            members[followed[line.file] if line.file in followed else label_of[line]].append(line)
+        parts = sorted(map(frozenset, members.values()), key=len, reverse=True)
+        return workable(self.change, parts, self.needs)
+
+    def _label_of_cause(self, file: int, causes: list[int], held: dict[int, Counter[int]]) -> int:
+        """Lock files follow their manifest; generated and ignored files the nearest change."""
+        path = self.change.files[file].path
+        is_lock = paths.role(path) is paths.Role.LOCK
+
+        def closeness(cause: int) -> tuple[bool, bool, bool, int]:
+            other = self.change.files[cause].path
+            return (
+                is_lock and paths.role(other) is paths.Role.BUILD,
+                paths.subject(other) == paths.subject(path),
+                any(label in held.get(file, ()) for label in held[cause]),
+                len(os.path.commonprefix([path, other])),
+            )
+
+        labels = held[max(causes, key=closeness)]
+        return max(labels, key=lambda label: (label in held.get(file, ()), labels[label]))

@@ -1,0 +1,80 @@
+"""Why a group's changes belong together, from the evidence that the model was given."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
+
+from utango_hook import paths
+from utango_hook.change import Line
+from utango_hook.model import terms as t
+from utango_hook.model.analysis import Analysis
+from utango_hook.words import is_distinctive
+
+_MOST_REASONS = 3
+_ON_CHANGED_LINES = t.ADDED | t.REMOVED | t.KEPT
+
+
+def reasons_for(analysis: Analysis, lines: frozenset[Line]) -> tuple[str, ...]:
+    members = [i for i, unit in enumerate(analysis.units) if not lines.isdisjoint(unit.lines)]
+    if len(members) < 2:
+        return ("one contiguous edit",) if members else ()
+    return tuple(islice(dict.fromkeys(_reasons(analysis, members)), _MOST_REASONS))
+
+
+def _reasons(analysis: Analysis, members: list[int]) -> Iterator[str]:
+    features = analysis.features
+    profiles = [analysis.profiles[index] for index in members]
+    files = {index: analysis.change.files[analysis.units[index].file].path for index in members}
+    roles = {index: paths.role(path) for index, path in files.items()}
+
+    def linked(evidence: str, above: float = 0) -> list[tuple[int, int]]:
+        rows, columns = (features.evidence[evidence][members][:, members] > above).nonzero()
+        return [(members[a], members[b]) for a, b in zip(rows, columns, strict=True) if a != b]
+
+    if all(profile.is_formatting for profile in profiles):
+        yield "formatting only"
+        return
+    if linked("moved", 0.5):
+        yield "moved code"
+    elif clones := linked("clone"):
+        yield f"the same edit in {len({a for a, _ in clones})} places"
+    for name, holders in _shared_names(analysis, members)[:2]:
+        kinds = {roles[index] for index in holders}
+        if paths.Role.SOURCE in kinds and paths.Role.TEST in kinds:
+            yield f"test of `{name}`"
+        else:
+            yield f"{'both' if len(holders) == 2 else f'{len(holders)} changes'} use `{name}`"
+    for a, b in linked("subject"):
+        if (roles[a], roles[b]) == (paths.Role.TEST, paths.Role.SOURCE):
+            yield f"test of {files[b].rpartition('/')[2]}"
+    for a, _ in linked("function")[:1]:
+        if function := analysis.profiles[a].function:
+            yield f"edits inside `{function.name.decode(errors='replace')}`"
+    if paths.Role.LOCK in roles.values():
+        yield "a lock file follows its manifest"
+    if any(files[a] != files[b] for a, b in linked("co_changes", 0.6)):
+        yield "files that often change together"
+    if len(set(files.values())) == 1:
+        yield "edits to one file"
+    elif linked("words", 0.25):
+        yield "the same words recur"
+
+
+def _shared_names(analysis: Analysis, members: list[int]) -> list[tuple[str, list[int]]]:
+    """Names that the group's changes share with each other and with no other, best first."""
+    holders, defined = defaultdict(list), set()
+    for index, terms in enumerate(analysis.features.terms):
+        for (kind, name), role in terms.items():
+            if kind == t.NAME and role & (_ON_CHANGED_LINES | t.SCOPE):
+                holders[name].append(index)
+                if role & (t.DEFINED | t.SCOPE) and role & _ON_CHANGED_LINES:
+                    defined.add(name)
+    usage, inside = analysis.features.usage, set(members)
+
+    def telling(name: bytes) -> int:
+        is_new = not usage.before[name] or not usage.after(name)
+        return is_distinctive(name) + (name in defined) + 2 * (is_new and len(name) > 5)
+
+    shared = [n for n, held in holders.items() if len(held) > 1 and inside.issuperset(held)]
+    best = sorted(filter(telling, shared), key=lambda n: (-telling(n), -len(holders[n]), -len(n)))
+    return [(name.decode(errors="replace"), holders[name]) for name in best]

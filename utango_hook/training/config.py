@@ -1,0 +1,38 @@
+"""Everything that defines a training run."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Config:
+    # What the model may use.
+    hops: int = 2
+    graph: bool = True
+    context: bool = True
+    clones: bool = True
+    evidence: bool = True  # Typed edges, pair evidence and the head that counts concerns.
+    # Sizes.
+    vocabulary: int = 6000
+    word_width: int = 24
+    node_width: int = 32
+    unit_width: int = 64
+    pair_width: int = 48
+    term_heads: int = 10
+    rounds: int = 2
+    # Optimisation.
+    epochs: int = 6
+    batch_cases: int = 32
+    learning_rate: float = 3e-3
+    weight_decay: float = 0.05
+    dropout: float = 0.1
+    word_dropout: float = 0.15
+    count_weight: float = 0.6
+    intent_weight: float = 0.15
+    max_units: int = 64
+    seed: int = 2027
+
+
+SHIPPED = Config()
+PAPER = Config(evidence=False)
+TINY = Config(vocabulary=200, unit_width=16, pair_width=16, rounds=1, epochs=8, batch_cases=8)
+CONFIGS = {"shipped": SHIPPED, "paper": PAPER, "tiny": TINY}

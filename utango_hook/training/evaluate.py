@@ -1,0 +1,66 @@
+"""Scoring proposals on cases, through the code that users run."""
+
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+
+from utango_hook.change import Change, Line
+from utango_hook.errors import UntangleError
+from utango_hook.git.changes import read_between
+from utango_hook.git.proposal import analyse, proposer_for
+from utango_hook.git.repo import Repo
+from utango_hook.git.settings import Settings
+from utango_hook.graph.nodes import BOTH, Kind
+from utango_hook.model.arrays import Array
+from utango_hook.plan.groups import positions
+from utango_hook.provenance import concerns_of, edits_in, trace
+from utango_hook.training.baselines import BASELINES
+from utango_hook.training.cases import Case
+from utango_hook.training.examples import open_clone, read_case
+from utango_hook.training.measures import Outcome
+
+
+def outcome_for(clones: Path, settings: Settings, method: str, case: Case) -> Outcome | str:
+    """The reason, if the case fails."""
+    repo = open_clone(clones, case.repo)
+    try:
+        change = read_case(repo, case)
+        concerns = true_concerns(repo, case, change)
+    except UntangleError as error:
+        return f"{case.repo} {case.commits[-1][:10]}: {error}"
+    analysis = analyse(repo, case.base, change, settings)
+    if method == "model":
+        plan = proposer_for(repo, case.base, analysis, settings).plan()
+        parts = [group.lines for group in plan.groups]
+        flagged, probability = plan.tangled, plan.probability
+    else:
+        parts = BASELINES[method](analysis)
+        flagged = probability = len(parts) > 1
+    group_of = positions(parts)
+    statements = {analysis.delta.owners[line]: line for line in reversed(concerns)}
+    in_file = defaultdict(set)
+    for line, concern in concerns.items():
+        in_file[line.file].add(concern)
+
+    def table(lines: list[Line]) -> Array:
+        counts = np.zeros((len(parts), max(concerns.values(), default=0) + 1))
+        for line in lines:
+            counts[group_of[line], concerns[line]] += 1
+        return counts
+
+    return Outcome(
+        table(list(concerns)),
+        is_tangled=len(set(concerns.values())) > 1 if case.labels else len(case.commits) > 1,
+        shares_file=any(len(found) > 1 for found in in_file.values()),
+        flagged=flagged,
+        probability=probability,
+        statements=table(list(statements.values())),
+        unchanged=sum(n.label == BOTH and n.kind is not Kind.FILE for n in analysis.delta.nodes),
+    )
+
+
+def true_concerns(repo: Repo, case: Case, change: Change) -> dict[Line, int]:
+    steps = zip([case.base, *case.commits], case.commits, strict=False)
+    labels = case.labels or trace([edits_in(read_between(repo, *step)) for step in steps])[0]
+    return concerns_of(change, labels)

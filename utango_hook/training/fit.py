@@ -1,0 +1,115 @@
+"""The training loop."""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from math import ceil
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
+
+from utango_hook.model.vocabulary import BUCKETS
+from utango_hook.parallel import with_progress
+from utango_hook.training.batches import Batch, batch_of, by_size
+from utango_hook.training.config import Config
+from utango_hook.training.examples import Example
+from utango_hook.training.network import Network, Outputs
+
+_TEMPERATURE = 0.2
+_WARM_UP = 0.05
+
+
+def new_network(config: Config, examples: Sequence[Example]) -> Network:
+    torch.manual_seed(config.seed)
+    network = Network(config)
+    network.words.learn(_widespread(examples, config.vocabulary))
+    return network
+
+
+def fit(
+    network: Network, examples: Sequence[Example], checkpoint: Path | None = None
+) -> Iterator[tuple[int, float]]:
+    """Train in place, and give each epoch's mean loss. A checkpoint of the same run is resumed."""
+    config = network.config
+    usable = [e for e in examples if 1 < len(e.counts) <= config.max_units]
+    usable = [e for e in usable if config.evidence or e.concerns > 1]  # The paper has no singles.
+    steps = max(config.epochs * ceil(len(usable) / config.batch_cases), 1)
+    optimizer = torch.optim.AdamW(
+        network.parameters(),
+        config.learning_rate,
+        (0.9, 0.98),
+        1e-8,
+        config.weight_decay,
+        fused=True,
+    )
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimizer, lambda step: min((step + 1) / (_WARM_UP * steps), 1 - step / steps)
+    )
+    parts: list[Any] = [network, optimizer, schedule]
+    run, done = f"{config} on {len(usable)} cases", 0
+    if checkpoint and checkpoint.exists() and (saved := torch.load(checkpoint))["run"] == run:
+        done = saved["epoch"]
+        for part, state in zip(parts, saved["states"], strict=True):
+            part.load_state_dict(state)
+    for epoch in range(done + 1, config.epochs + 1):
+        network.train()
+        torch.manual_seed(config.seed + epoch)
+        batches = by_size(usable, config.batch_cases, random.Random(config.seed + epoch))
+        total = 0.0
+        for chosen in with_progress(batches, len(batches), f"Epoch {epoch} of {config.epochs}"):
+            batch = batch_of(chosen)
+            loss = _loss(network, network(batch.inputs), batch)
+            optimizer.zero_grad()
+            loss.backward()  # type: ignore[no-untyped-call]
+            torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+            optimizer.step()
+            schedule.step()
+            total += loss.item()
+        if checkpoint:
+            partial = checkpoint.with_suffix(".partial")
+            torch.save(
+                {"run": run, "epoch": epoch, "states": [p.state_dict() for p in parts]}, partial
+            )
+            partial.replace(checkpoint)
+        yield epoch, total / max(len(batches), 1)
+    network.eval()
+
+
+def _loss(network: Network, outputs: Outputs, batch: Batch) -> Tensor:
+    """The paper's loss is over hard assignments and has no gradient; this is its smooth form."""
+    config = network.config
+    margins = (outputs.similarity - network.threshold) / _TEMPERATURE
+    loss = (_pair_loss(margins, batch) * (batch.concerns > 1)).mean() * 2
+    if not config.evidence:
+        return loss
+    intents = batch.shares @ batch.intents * batch.weights[..., None]
+    intent_loss = -(intents * outputs.intents.log_softmax(-1)).sum((1, 2)) / batch.weights.sum(1)
+    return (
+        loss
+        + _pair_loss(outputs.together, batch).mean()
+        + config.count_weight * cross_entropy(outputs.concerns, batch.concerns - 1)
+        + config.intent_weight * intent_loss.mean()
+    )
+
+
+def _pair_loss(logits: Tensor, batch: Batch) -> Tensor:
+    """Per change, so that a large one counts no more than a small one."""
+    together = (batch.shares @ batch.shares.transpose(1, 2)).clamp(0, 1)
+    weights = batch.weights[:, None] * batch.weights[:, :, None] * (1 - torch.eye(logits.shape[1]))
+    losses = binary_cross_entropy_with_logits(logits, together, weights, reduction="none")
+    return losses.sum((1, 2)) / weights.sum((1, 2)).clamp(min=1e-6)
+
+
+def _widespread(examples: Sequence[Example], size: int) -> Tensor:
+    """The sub-word buckets that are used in the most repositories, and most often there."""
+    counts: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(BUCKETS, np.float32))
+    for example in examples:
+        for name in ("node_tokens", "unit_tokens", "term_tokens"):
+            counts[example.case.repo][example.arrays[name].ravel()] += 1
+    spread = np.sum([np.minimum(count, 8) ** 0.5 for count in counts.values()], axis=0)
+    ranked = np.argsort(-spread[1:], kind="stable")[:size] + 1
+    return torch.from_numpy(ranked[spread[ranked] > 0])

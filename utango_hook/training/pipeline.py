@@ -1,0 +1,53 @@
+"""From examples to a calibrated model on disk."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from utango_hook.errors import UntangleError
+from utango_hook.model import runtime
+from utango_hook.model.card import Card
+from utango_hook.training.calibrate import calibrated, judged, outcome_of
+from utango_hook.training.examples import Example
+from utango_hook.training.export import save, to_onnx
+from utango_hook.training.fit import fit
+from utango_hook.training.measures import means
+from utango_hook.training.network import Network
+
+
+class Trained(NamedTuple):
+    network: Network
+    onnx: bytes
+    card: Card
+
+    def save(self, folder: Path) -> None:
+        save(folder, *self)
+
+
+def train(
+    network: Network,
+    training: Sequence[Example],
+    validation: Sequence[Example],
+    log: Callable[[str], None],
+    checkpoint: Path | None = None,
+) -> Trained:
+    if not any(example.concerns > 1 and len(example.counts) > 1 for example in training):
+        raise UntangleError("there is no tangled case to learn from; mine a longer history")
+    for epoch, loss in fit(network, training, checkpoint):
+        log(f"Epoch {epoch} of {network.config.epochs}: loss {loss:.4f}")
+    return finished(network, training, validation)
+
+
+def finished(
+    network: Network, training: Sequence[Example], validation: Sequence[Example]
+) -> Trained:
+    config = network.config
+    onnx = to_onnx(network, next(e.arrays for e in training if len(e.counts) > 1))
+    card = Card(config.hops, config.clones, config.evidence, network.threshold.item())
+    card = calibrated(card, validation, judged(runtime.Network(onnx), card, validation))
+    return Trained(network, onnx, card)
+
+
+def scores(network: runtime.Network, card: Card, examples: Sequence[Example]) -> dict[str, float]:
+    judgements = judged(network, card, examples)
+    return means([outcome_of(e, j, card) for e, j in zip(examples, judgements, strict=True)])
