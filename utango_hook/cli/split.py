@@ -2,6 +2,7 @@
 
 import sys
 from argparse import Namespace
+from functools import partial
 from pathlib import Path
 
 from utango_hook.cli.launcher import command
@@ -11,6 +12,7 @@ from utango_hook.cli.show import plan_lines
 from utango_hook.cli.stage import report_staged
 from utango_hook.cli.verify import verify
 from utango_hook.errors import UntangleError
+from utango_hook.git.editor import edit_text
 from utango_hook.git.kept import forget_plan, keep_plan, kept_plan
 from utango_hook.git.repo import Repo
 from utango_hook.git.split import Options, require_rewritable, split
@@ -63,34 +65,36 @@ def _write_graph(planning: Planning, file: Path) -> None:
 
 
 def _review(planning: Planning, arguments: Namespace) -> None:
-    from utango_hook.git.editor import edit_text
-    from utango_hook.tui.app import Outcome, review
+    from utango_hook.plan.editing import Editing
+    from utango_hook.tui.app import Untangle
+    from utango_hook.tui.review import Outcome
 
     repo, target = planning.repo, planning.target
     require_rewritable(repo, target, arguments.force)
     proposal = planning.plan()
-    earlier = None if arguments.plan or arguments.groups else kept_plan(repo, target)
-    outcome, plan = review(
-        planning.proposer,
-        proposal,
-        earlier,
-        is_staged=not target.commits,
-        edit_text=lambda text: edit_text(repo, text),
-        keep=lambda plan: keep_plan(repo, target, plan),
-    )
-    if outcome is Outcome.COMMIT:
-        _commit(planning, plan, arguments, is_edited=plan != proposal)
-    elif outcome is Outcome.STAGE:
-        report_staged(start_staging(repo, target, plan))
-        forget_plan(repo, target)
-    else:
-        say(
-            "Nothing was changed."
-            + " Your corrections are kept for next time." * (plan != proposal)
-        )
+    resumes = not (arguments.plan or arguments.groups)
+    editing = Editing(planning.proposer, proposal, kept_plan(repo, target) if resumes else None)
+    try:
+        outcome = Untangle(editing, not target.commits, partial(edit_text, repo)).run()
+    finally:
+        plan = editing.plan
+        kept = keep_plan(repo, target, plan) if plan != proposal else None
+        if editing.is_resumed and not kept:
+            forget_plan(repo, target)
+    note = f" Your corrections are kept in {kept}, and will be offered again." if kept else ""
+    try:
+        if outcome is Outcome.COMMIT:
+            _commit(planning, plan, arguments)
+        elif outcome is Outcome.STAGE:
+            report_staged(start_staging(repo, target, plan))
+            forget_plan(repo, target)
+        else:
+            say("Nothing was changed." + note)
+    except UntangleError as error:
+        raise UntangleError(f"{error}.{note}") from None
 
 
-def _commit(planning: Planning, plan: Plan, arguments: Namespace, is_edited: bool = False) -> None:
+def _commit(planning: Planning, plan: Plan, arguments: Namespace) -> None:
     repo, target = planning.repo, planning.target
     groups = [group for group in plan.groups if group.commit]
     messages = [[item.message.strip() for item in items] for items in (plan.groups, target.commits)]
@@ -103,18 +107,10 @@ def _commit(planning: Planning, plan: Plan, arguments: Namespace, is_edited: boo
             "This commit is one concern, so it was left as it is. Use --groups 2 to split it anyway."
         )
         return
-    try:
-        if arguments.verify:
-            require_rewritable(repo, target, arguments.force)
-            verify(repo, target, plan, arguments.verify)
-        made = split(repo, target, plan, options)
-    except UntangleError as error:
-        if not is_edited:
-            raise
-        file = keep_plan(repo, target, plan)
-        raise UntangleError(
-            f"{error} (your plan is kept in {file} and will be offered again)"
-        ) from None
+    if arguments.verify:
+        require_rewritable(repo, target, arguments.force)
+        verify(repo, target, plan, arguments.verify)
+    made = split(repo, target, plan, options)
     forget_plan(repo, target)
     say(*(f"{oid[:10]} {group.subject}" for oid, group in zip(made, groups, strict=True)))
     rest = " The rest stays staged." if len(groups) < len(plan.groups) else ""

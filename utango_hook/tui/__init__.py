@@ -1,0 +1,1 @@
+"""The interactive screen. It only edits a plan."""

@@ -1,0 +1,40 @@
+"""The proposed commits."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from rich.text import Text
+from textual.binding import Binding, BindingType
+from textual.widgets import OptionList
+
+from utango_hook.change import Change
+from utango_hook.plan.groups import Group
+from utango_hook.text import printable, shortlist
+from utango_hook.tui.colours import commit_badge
+
+
+class CommitList(OptionList):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("j", "cursor_down", show=False),
+        Binding("k", "cursor_up", show=False),
+        Binding("l,right,enter", "app.focus_diff", "diff"),
+    ]
+
+    def show(self, change: Change, groups: Sequence[Group], notes: Sequence[list[str]], current: int) -> None:
+        pairs = enumerate(zip(groups, notes, strict=True))
+        entries = [_entry(change, index, group, own) for index, (group, own) in pairs]
+        with self.prevent(OptionList.OptionHighlighted):
+            self.set_options(part for entry in entries for part in (entry, None))
+            self.highlighted = current
+
+
+def _entry(change: Change, index: int, group: Group, notes: list[str]) -> Text:
+    names = [path.rpartition("/")[2] for path in group.paths(change)]
+    look = "bold" if group.commit else "strike"
+    lines = [
+        Text.assemble(commit_badge(index), " ", (printable(group.subject), look)),
+        Text(printable(f"{group.size}  {shortlist(names, 3)}")),
+        *(Text(printable(reason), "dim") for reason in group.reasons[:2]),
+        *(Text(printable(note), "bold red" if note[0] == "!" else "italic") for note in notes),
+    ]
+    return Text("\n").join(lines)

@@ -1,0 +1,45 @@
+"""What the screen says about a plan."""
+
+from collections.abc import Collection
+
+from rich.text import Text
+
+from utango_hook.change import NEW, Line
+from utango_hook.plan.editing import Editing
+from utango_hook.plan.groups import positions
+from utango_hook.plan.order import broken_files
+from utango_hook.text import counted, printable
+from utango_hook.tui.colours import commit_badge
+
+
+def notes_for(editing: Editing, unsure: Collection[Line]) -> list[list[str]]:
+    """For each commit. A warning starts with `!`."""
+    groups = editing.plan.groups
+    notes: list[list[str]] = [[] if group.commit else ["stays staged"] for group in groups]
+    group_of = positions(editing.parts)
+    for early, need in {group_of[need.then]: need for need in editing.problems()}.items():
+        late = group_of[need.first] + 1
+        notes[early].append(
+            f"! uses `{need.name}` before commit {late} adds it"
+            if need.then.side == NEW
+            else f"! removes `{need.name}` while commit {late} still needs it"
+        )
+    for own, group in zip(notes, groups, strict=True):
+        if doubts := len(group.lines.intersection(unsure)):
+            own.append(f"? {counted(doubts, 'unsure line')}")
+    return notes
+
+
+def summary(editing: Editing, shown: int) -> Text:
+    """The first `shown` commits, with all that may be wrong with them, for a last look."""
+    change, plan = editing.proposer.change, editing.plan
+    notes, ordered = notes_for(editing, ()), plan.in_effect_order()
+    for position, file in broken_files(change, [group.lines for group in ordered]):
+        note = f"! leaves a syntax error in {change.files[file].path}"
+        notes[plan.groups.index(ordered[position])].append(note)
+    lines = []
+    for index in map(plan.groups.index, ordered[:shown]):
+        group = plan.groups[index]
+        lines.append(Text.assemble(commit_badge(index), printable(f" {group.subject}  {group.size}")))
+        lines += [Text(printable(f"    {note}"), "bold red" if note[0] == "!" else "") for note in notes[index]]
+    return Text("\n").join(lines)

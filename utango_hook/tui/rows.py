@@ -1,0 +1,81 @@
+"""One commit's diff as a list of rows."""
+
+from collections.abc import Iterator
+from enum import Enum
+from itertools import groupby
+from typing import NamedTuple
+
+from utango_hook.change import NEW, OLD, Change, FileChange, Hunk, Line, hunk_lines
+from utango_hook.text import printable
+
+_CONTEXT = 3
+_SHOWN_BYTES = 1000
+_WHOLE_KINDS = {"120000": "symlink", "160000": "submodule"}
+
+
+class Part(Enum):
+    FILE = "file"
+    HUNK = "hunk"
+    LINE = "line"
+    CONTEXT = "context"
+    ELSEWHERE = "elsewhere"  # A line of this hunk that another commit takes.
+
+
+class Row(NamedTuple):
+    """`lines` are what moves when the row is sent to another commit."""
+
+    part: Part
+    lines: tuple[Line, ...]
+    shown: Line
+
+    def text(self, change: Change) -> str:
+        file = change.files[self.shown.file]
+        if self.part is Part.FILE:
+            return printable(_title(file))
+        if self.part is Part.HUNK:
+            return f"@@ line {self.shown.number}"
+        content = change.text(self.shown).rstrip(b"\r\n")
+        text = content[:_SHOWN_BYTES].decode("utf-8-sig", "backslashreplace").expandtabs(4)
+        return printable(text) + "…" * (len(content) > _SHOWN_BYTES)
+
+
+def rows_of(change: Change, lines: frozenset[Line]) -> list[Row]:
+    rows = []
+    for index, found in groupby(sorted(lines), lambda line: line.file):
+        own = tuple(found)
+        rows.append(Row(Part.FILE, own, own[0]))
+        rows += _file_rows(index, change.files[index], lines)
+    return rows
+
+
+def _file_rows(index: int, file: FileChange, lines: frozenset[Line]) -> Iterator[Row]:
+    def context(start: int, stop: int) -> Iterator[Row]:
+        return (Row(Part.CONTEXT, (), Line(index, NEW, number)) for number in range(start, stop))
+
+    shown_to = 1
+    end = Hunk(range(0), range(len(file.versions[NEW]) + 1, 0))
+    for hunk, following in zip(file.hunks, (*file.hunks[1:], end), strict=False):
+        changed, added = hunk_lines(index, hunk), hunk.added
+        if own := tuple(line for line in changed if line in lines):
+            yield Row(Part.HUNK, own, Line(index, NEW if added else OLD, (added or hunk.removed)[0]))
+            yield from context(max(shown_to, added.start - _CONTEXT), added.start)
+            for position, line in enumerate(changed):
+                if line in lines:
+                    yield Row(Part.LINE, (line,), line)
+                elif not lines.isdisjoint(changed[max(position - _CONTEXT, 0) : position + _CONTEXT + 1]):
+                    yield Row(Part.ELSEWHERE, (), line)
+            shown_to = min(added.stop + _CONTEXT, following.added.start)
+            yield from context(added.stop, shown_to)
+        shown_to = max(shown_to, added.stop)
+
+
+def _title(file: FileChange) -> str:
+    old, new = file.old, file.new
+    notes = ["new"] if not old else ["deleted"] if not new else []
+    if old and new:
+        notes += [f"was {old.path}"] * (old.path != new.path)
+        notes += [f"mode {old.mode} to {new.mode}"] * (old.mode != new.mode)
+    if not file.hunks and not (old and new and old.oid == new.oid):
+        entry = new or old
+        notes.append(_WHOLE_KINDS.get(entry.mode if entry else "", "binary, empty or large: moves whole"))
+    return file.path + (f"  ({', '.join(notes)})" if notes else "")
