@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
 from utango_hook.change import NEW, OLD, FileChange, Hunk
 
@@ -45,7 +45,7 @@ def _similar_pairs(removed: list[bytes], added: list[bytes]) -> Iterator[tuple[i
 
 def _bigrams(line: bytes) -> set[tuple[int, int]]:
     text = b" " + line.strip()[:_COMPARED_BYTES] + b" "
-    return set(zip(text, text[1:], strict=False))
+    return set(pairwise(text))
 
 
 def _candidates(removed: list[bytes], added: list[bytes]) -> Iterator[set[int]]:

@@ -85,7 +85,7 @@ def _check_options(parser: ArgumentParser) -> None:
     add("range", nargs="?", help="A..B or one commit; found from CI or the upstream if left out")
     add("--squash", action="store_true", help="judge the range as one change")
     add("--fail", action="store_true", help="exit with status 1 if anything is tangled")
-    add("--format", choices=FORMATS, default="text")
+    add("--format", choices=FORMATS, default="text", help="text if left out")
     add("--summary", type=Path, metavar="FILE", help="also append the Markdown report to FILE")
 
 
@@ -95,21 +95,16 @@ def _mine_options(parser: ArgumentParser) -> None:
     add("--repos", type=Path, metavar="TSV", help="which to mine; all in DIR if left out")
     add("--out", type=Path, required=True, metavar="DIR", help="where the cases go")
     add("--limit", type=_count, default=1500, metavar="N", help="cases per kind and repository")
-    add("--seed", type=int, default=2027)
+    add("--seed", type=int, default=2027, metavar="N", help="for sampling the cases")
     add("--paper-filters", action="store_true", help="require a shared namespace and co-changes")
 
 
 def _train_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add(
-        "--cases",
-        type=Path,
-        metavar="DIR",
-        help="mined cases; without them, adapt to this repository",
-    )
+    add("--cases", type=Path, metavar="DIR", help="mined cases; without, adapt to this repository")
     add("--clones", type=Path, metavar="DIR", help="the clones that they were mined from")
     add("--out", type=Path, metavar="DIR", help="where the model goes")
-    add("--config", choices=("shipped", "paper", "tiny"), default="shipped")
+    add("--config", choices=("shipped", "paper", "tiny"), default="shipped", help="the model")
     add("--set", action="append", default=[], metavar="KEY=VALUE", help="change one setting")
     add("--limit", type=_count, metavar="N", help="cases per repository")
 
@@ -119,5 +114,5 @@ def _evaluate_options(parser: ArgumentParser) -> None:
     add("lists", nargs="+", type=Path, metavar="LIST", help="JSON lines of repo, base and commits")
     add("--clones", type=Path, required=True, metavar="DIR", help="holds owner/name clones")
     add("--model", type=Path, metavar="DIR", help="the shipped one if left out")
-    add("--method", choices=METHODS, default="model")
+    add("--method", choices=METHODS, default="model", help="the model, or a baseline")
     add("--json", action="store_true", help="with intervals and a row per repository")

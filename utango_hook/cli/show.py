@@ -12,7 +12,8 @@ _MOST_FILES = 12
 
 def plan_lines(plan: Plan, change: Change) -> Iterator[str]:
     verdict = "Tangled" if plan.tangled else "Perhaps tangled" if plan.groups[1:] else "One concern"
-    yield f"{verdict}: {counted(len(plan.groups), 'commit')} ({plan.probability:.0%} likely tangled)"
+    commits = counted(len(plan.groups), "commit")
+    yield f"{verdict}: {commits} ({plan.probability:.0%} likely tangled)"
     for number, group in enumerate(plan.groups, 1):
         yield ""
         yield f"{number}. {group.subject}" + ("" if group.commit else "  (stays staged)")

@@ -103,9 +103,7 @@ def _commit(planning: Planning, plan: Plan, arguments: Namespace) -> None:
         say("Every group stays staged, so nothing was committed.")
         return
     if len(groups) == 1 and messages[0] == messages[1] and not (options.sign or options.signoff):
-        say(
-            "This commit is one concern, so it was left as it is. Use --groups 2 to split it anyway."
-        )
+        say("This commit is one concern and was left as it is. --groups 2 splits it anyway.")
         return
     if arguments.verify:
         require_rewritable(repo, target, arguments.force)

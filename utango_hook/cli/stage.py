@@ -24,6 +24,6 @@ def report_staged(staged: Staged) -> None:
         say("Run `git commit`; the message is ready. This is the last group.")
     else:
         say(
-            f"Run `git commit`; the message is ready. Then `{command()} stage` stages the next group.",
+            f"Run `git commit`; the message is ready. For the next group: {command()} stage",
             f"To stage everything again: {command()} undo",
         )

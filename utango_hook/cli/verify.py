@@ -1,4 +1,4 @@
-"""`--verify`: every commit must pass the user's command, or the nearest plan that does is offered."""
+"""`--verify`: every commit must pass the user's command, or a plan that does is offered."""
 
 import shlex
 
@@ -19,13 +19,14 @@ def verify(repo: Repo, target: Target, plan: Plan, test: str) -> None:
     groups = [group for group in plan.groups if group.commit]
     trees = checked_trees(repo, target, plan)
     with scratch_checkout(repo, target.base, test) as checkout:
-        for number, (group, tree) in enumerate(zip(groups, trees, strict=False), 1):
+        for number, (group, tree) in enumerate(zip(groups, trees), 1):
             warn(f"Verifying {number} of {len(groups)}: {group.subject}")
             if output := checkout.failure(tree):
                 warn(*(f"  | {line.expandtabs()}" for line in output.splitlines()))
                 offer = _offer(repo, target, plan, checkout, test)
                 raise UntangleError(
-                    f"commit {number} ({group.subject}) fails `{test}`, so nothing was committed; {offer}"
+                    f"commit {number} ({group.subject}) fails `{test}`, so nothing was "
+                    f"committed; {offer}"
                 )
 
 
@@ -47,4 +48,5 @@ def _offer(repo: Repo, target: Target, plan: Plan, checkout: Checkout, test: str
     warn(*(f"  {number}. {group.subject}" for number, group in enumerate(found, 1)))
     staying = [group for group in plan.groups if not group.commit]
     file = keep_plan(repo, target, plan._replace(groups=(*found, *staying)), "passing")
-    return f"the plan above passes: {command()} {shlex.join(['--plan', str(file), '--yes', '--verify', test])}"
+    options = shlex.join(["--plan", str(file), "--yes", "--verify", test])
+    return f"the plan above passes: {command()} {options}"

@@ -1,6 +1,7 @@
 """Whether the running `git commit` amends. Git does not tell its hooks."""
 
 import os
+from itertools import pairwise
 
 from utango_hook.git.repo import Repo
 
@@ -11,11 +12,7 @@ _TAKE_A_VALUE = (b"-m", b"-am", b"--message", b"-F", b"--file", b"--trailer")
 def is_amending(repo: Repo, head: str) -> bool:
     if os.path.exists("/proc/self/stat"):
         words = _commit_command()
-        options = [
-            word
-            for before, word in zip(words, words[1:], strict=False)
-            if before not in _TAKE_A_VALUE
-        ]
+        options = [word for before, word in pairwise(words) if before not in _TAKE_A_VALUE]
         return any(len(word) > 3 and b"--amend".startswith(word) for word in options)
     # Hooks are given the author date, and only an amended commit takes over HEAD's.
     date = repo.text("rev-list", "-1", "--no-commit-header", "--date=raw", "--format=@%ad", head)

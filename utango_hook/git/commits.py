@@ -40,7 +40,7 @@ def read_commits(repo: Repo, *selection: str) -> list[Commit]:
     template = "--format=" + "".join(field + "%x00" for field in _FIELDS)
     output = repo.run("rev-list", *layout, template, *selection, "--")
     fields = iter(output.decode(errors="surrogateescape").split("\0"))
-    rows = zip(*[fields] * len(_FIELDS), strict=False)
+    rows = zip(*[fields] * len(_FIELDS))
     return [
         Commit(oid.strip(), tree, parents.split(), Author(*author), trailers.split("\n")[:-1], body)
         for oid, tree, parents, *author, trailers, body in rows

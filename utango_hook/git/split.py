@@ -47,7 +47,7 @@ def split(repo: Repo, target: Target, plan: Plan, options: Options) -> list[str]
             for group, credit in zip(groups, people, strict=True)
         ]
     signing = options.sign or _default_signing(repo)
-    wanted = [*zip(trees, messages, (credit.author for credit in people), strict=False)]
+    wanted = [*zip(trees, messages, (credit.author for credit in people))]
     wanted += [(commit.tree, commit.message, commit.author) for commit in descendants]
     made: list[str] = []
     try:

@@ -50,7 +50,8 @@ def continue_staging(repo: Repo) -> Staged | None:
     if index != repo.tree_of(state.head):
         raise _blocked(repo, "commit what is staged first")
     done = _done(repo, record, index)
-    wanted = transplanted(repo, *record["trees"][done : done + 2], onto=index)
+    before, after = record["trees"][done : done + 2]
+    wanted = transplanted(repo, before, after, onto=index)
     if wanted is None:
         raise _conflict(repo)
     return _stage(repo, record, done + 1, state.head, index, wanted)
@@ -115,8 +116,8 @@ def _blocked(repo: Repo, reason: str) -> UntangleError:
 def _conflict(repo: Repo) -> UntangleError:
     ref = ref_of(repo, "stage")
     return UntangleError(
-        f"the waiting groups conflict with later work, so nothing was staged; `git diff HEAD {ref}` "
-        f"shows them, and `git update-ref -d {ref}` forgets them"
+        f"the waiting groups conflict with later work, so nothing was staged; "
+        f"`git diff HEAD {ref}` shows them, and `git update-ref -d {ref}` forgets them"
     )
 
 

@@ -55,7 +55,7 @@ def resolve_commit(repo: Repo, revision: str) -> str:
     found = repo.resolve(revision)
     if not found or not (commit := repo.resolve(found + "^{commit}")):
         raise UntangleError(
-            f"`{revision}` is not a commit here; check its name, or fetch it if this clone is shallow"
+            f"`{revision}` is not a commit here; check its name, or fetch it in a shallow clone"
         )
     return commit
 

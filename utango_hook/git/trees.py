@@ -62,12 +62,12 @@ def differences(repo: Repo, old: str, new: str) -> list[Entry]:
     """The entries that turn one tree into the other; mode 000000 removes."""
     command = ("diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", old, new)
     fields = repo.text(*command).split("\0")
-    records = zip(map(str.split, fields[::2]), fields[1::2], strict=False)
+    records = zip(map(str.split, fields[::2]), fields[1::2])
     return [Entry(path, mode, oid) for (_, mode, _, oid, _), path in records]
 
 
 def restage(repo: Repo, old: str, new: str) -> None:
-    """Turn the user's index from one tree to another, in one write. Other entries keep their flags."""
+    """Turn the user's index from one tree to another in one write, keeping other entries' flags."""
     _update_index(repo, sorted(differences(repo, old, new), key=lambda entry: entry.mode))
 
 

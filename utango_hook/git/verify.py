@@ -15,7 +15,7 @@ _SHOWN_BYTES = 8000
 
 
 class Checkout:
-    """A repository of its own that borrows the objects, so a killed run leaves no worktree entry."""
+    """Its own repository, with borrowed objects, so that a killed run leaves no worktree entry."""
 
     def __init__(self, repo: Repo, folder: Path, base: str | None, command: str) -> None:
         self._repo, self._base, self._command = repo, base, command

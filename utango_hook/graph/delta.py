@@ -122,11 +122,11 @@ def _own_lines(delta: Delta, graph: Graph, root: Node, side: int, focus: Focus) 
         changed = set(worded)
         # Blank lines and stray brackets join their neighbours, and leave the class unchanged.
         owner = worded[0] if worded else None
-        for line, node in zip(lines, found):
-            if node in changed:
-                owner = node
+        for line, holder in zip(lines, found):
+            if holder in changed:
+                owner = holder
             elif owner is None:
-                owner = graph.add(Node(Kind.BLOCK, line.number, line.number, node or root))
+                owner = graph.add(Node(Kind.BLOCK, line.number, line.number, holder or root))
                 owner.file, owner.label = root.file, side
             assert owner
             owner.lines.append(line)

@@ -55,10 +55,10 @@ class Head:
         roles = syntax.roles.get(type)
         for index, child in enumerate(node.named_children):
             child_type = child.type
-            if self._is_part(child, child_type, depth):
-                if node.field_name_for_named_child(index) not in _HEAD_FIELDS:
-                    self.parts.append(child)
-                    continue
+            is_part = self._is_part(child, child_type, depth)
+            if is_part and node.field_name_for_named_child(index) not in _HEAD_FIELDS:
+                self.parts.append(child)
+                continue
             child_role = 0
             if roles or role:
                 field = node.field_name_for_named_child(index)

@@ -98,7 +98,7 @@ class _Builder:
         node.defines = head.declares + head.assigns + head.attributes
         node.free = head.members + head.attributes
         if head.has_closure and head.parts and node.kind is Kind.STATEMENT:
-            # `it("works", () => {...})` and `const run = () => {...}` are functions in all but type.
+            # `it("works", () => {...})` and `const run = () => {...}` count as functions.
             if title := _TITLED_CALL.match(self.lines[first - 1]):
                 node.kind, node.name = Kind.FUNCTION, title[2]
             elif node.defines and not node.is_local:

@@ -3,6 +3,7 @@
 import re
 from functools import cache
 from importlib import import_module
+from typing import Any
 
 import tree_sitter
 
@@ -63,12 +64,12 @@ class Syntax:
             return None
         source = b"".join(lines)
         steps = iter(range(_MAX_PARSE_STEPS + len(source) // 20))
-        arguments = [earlier] if earlier else []
+        reused: dict[str, Any] = {"old_tree": earlier} if earlier else {}  # None is refused.
         try:
             return tree_sitter.Parser(self.grammar).parse(
                 lambda start, _: source[start : start + _CHUNK_BYTES],
-                *arguments,
                 progress_callback=lambda *_: next(steps, None) is None,
+                **reused,
             )
         except ValueError:
             return None

@@ -30,7 +30,7 @@ def graph_arrays(delta: Delta, profiles: list[Profile], hops: int) -> dict[str, 
     nodes = dict.fromkeys([node for _, node in members] + [n for near in contexts for n in near])
     numbers = {node: number for number, node in enumerate(nodes)}
     edges = [
-        (numbers[source], numbers[target], link)
+        (numbers[source], numbers[target], int(link))
         for source, target, link, _ in delta.edges
         if source in numbers and target in numbers
     ]

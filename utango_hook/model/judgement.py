@@ -14,7 +14,7 @@ NOT_TANGLED = -30.0
 
 
 class Judgement(NamedTuple):
-    """`labels` is the best split if the change is tangled; `score` rises with the odds that it is."""
+    """`labels` is the best split of a tangled change; `score` rises with the odds that it is."""
 
     merges: list[Merge]
     labels: list[int]

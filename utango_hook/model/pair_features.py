@@ -1,4 +1,4 @@
-"""Explicit evidence that two units belong together: each entry is a units x units matrix in 0..1."""
+"""Explicit evidence that two units belong together: each is a units x units matrix in 0..1."""
 
 import os
 from collections import defaultdict

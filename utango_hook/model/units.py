@@ -64,7 +64,8 @@ def _anchor(node: Node) -> Node | None:
         return None
     while (parent := node.parent) and node.kind not in (Kind.FUNCTION, Kind.TYPE):
         is_paragraph = node.kind is Kind.BLOCK and parent.kind in (Kind.FILE, Kind.HEADING)
-        is_nested = parent.kind not in _CONTAINERS and (parent.lines or parent.kind is not Kind.KEY)
+        is_entry = not parent.lines and Kind.KEY in (parent.kind, node.kind)
+        is_nested = parent.kind not in _CONTAINERS and not is_entry
         if not is_paragraph and not is_nested:
             break
         node = parent

@@ -118,7 +118,9 @@ class Editing:
         proposed = self.proposer.parts_for(level)
         agreed = [parts[old] & proposed[new] for new, old in _matching(proposed, parts).items()]
         groups = (
-            group._replace(message="") if group.message == self._drafted(group.lines).message else group
+            group._replace(message="")
+            if group.message == self._drafted(group.lines).message
+            else group
             for group in plan.groups
         )
         return _State(tuple(groups), frozenset().union(*parts).difference(*agreed), level)

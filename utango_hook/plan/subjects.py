@@ -80,7 +80,7 @@ def _formatting(gist: Gist) -> Found:
 
 def _version(gist: Gist) -> Found:
     for profile in gist.main if len(gist.text(NEW)) <= 4 else ():
-        for old, new in zip(*profile.lines, strict=False):
+        for old, new in zip(*profile.lines):
             if old != new and _VERSION.sub(b"", old) == _VERSION.sub(b"", new):
                 before, version = re.split(b"(" + _VERSION.pattern + b")", new, maxsplit=1)[:2]
                 what = re.findall(rb"[A-Za-z][-\w./]+", before)[-1:] or [b"version"]
@@ -100,9 +100,9 @@ def _substitution(gist: Gist) -> Found:
     defines = any(
         old in n.defines or (n.name and old in gist.analysis.delta.text(n)) for n in gist.nodes
     )
-    if len(gone) == len(come) and not defines and SequenceMatcher(None, old, new).ratio() >= 0.7:
-        if is_prose or not (is_distinctive(old) or old.isdigit()):
-            return f"Fix {'typos' if len(gone) > 1 else 'a typo'} in {_place(gist)}", "docs"
+    is_respelt = len(gone) == len(come) and SequenceMatcher(None, old, new).ratio() >= 0.7
+    if is_respelt and not defines and (is_prose or not (is_distinctive(old) or old.isdigit())):
+        return f"Fix {'typos' if len(gone) > 1 else 'a typo'} in {_place(gist)}", "docs"
     if is_prose or count < 0.6 * max(gone.total(), come.total()):
         return None
     if old[:1].isdigit() or new[:1].isdigit():

@@ -45,7 +45,7 @@ class SharedTerms(nn.Module):
         dense = weights.new_zeros(2 * self.heads, changes * units * count)
         dense = dense.scatter_add(1, (unit * count + term).expand_as(weights), weights)
         left, right = dense.view(2, self.heads, changes, units, count).unbind()
-        shared = (left @ right.transpose(2, 3)).permute(1, 2, 3, 0)  # (B, U, U, H)
+        shared: Tensor = (left @ right.transpose(2, 3)).permute(1, 2, 3, 0)  # (B, U, U, H)
         return (4 * shared).log1p()
 
 

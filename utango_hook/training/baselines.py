@@ -74,7 +74,7 @@ def _kernel(analysis: Analysis) -> Parts:
 
 def _clustered(analysis: Analysis, similarity: Array, threshold: float) -> Parts:
     merges = merge_tree(np.maximum(similarity, similarity.T), np.ones(len(similarity)))
-    members = defaultdict(list)
+    members: dict[int, list[Line]] = defaultdict(list)
     for unit, label in zip(
         analysis.units, cut(merges, clusters_below(merges, threshold)), strict=True
     ):

@@ -22,7 +22,8 @@ _INTENT_WORDS = {
     "style": r"^style\b|\b(formatting|whitespace|lint\w*|indent\w*|checkstyle|warnings?|cs)\b",
     "perf": r"^perf\b|\b(optimi[sz]\w+|performance|faster|speed)\b",
     "chore": r"^(chore|build|ci)\b|\b(bump|upgrade|release)\b",
-    "refactor": r"^refactor|^(?!feat|fix).*\b(refactor|renam|mov|extract|simplif|clean|polish|remov)",
+    "refactor": r"^refactor|^(?!feat|fix).*"
+    r"\b(refactor|renam|mov|extract|simplif|clean|polish|remov)",
     "fix": r"^(?!feat).*\b(fix\w*|bug|avoid|prevent|correct\w*|handle|don't|ensure)\b",
     "feat": r"\b(feat|add\w*|implement\w*|support|allow|introduce|new)\b",
 }

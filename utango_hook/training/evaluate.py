@@ -61,6 +61,6 @@ def outcome_for(clones: Path, settings: Settings, method: str, case: Case) -> Ou
 
 
 def true_concerns(repo: Repo, case: Case, change: Change) -> dict[Line, int]:
-    steps = zip([case.base, *case.commits], case.commits, strict=False)
+    steps = zip([case.base, *case.commits], case.commits)
     labels = case.labels or trace([edits_in(read_between(repo, *step)) for step in steps])[0]
     return concerns_of(change, labels)

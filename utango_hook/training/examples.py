@@ -22,8 +22,8 @@ from utango_hook.model.pair_features import SAME_FILE
 from utango_hook.model.profiles import profile_of
 from utango_hook.model.units import find_units
 from utango_hook.parallel import in_parallel
-from utango_hook.training.cases import Case, find_clone
 from utango_hook.provenance import concerns_of
+from utango_hook.training.cases import Case, find_clone
 
 MAX_CONCERNS = 3
 _SHARD_CASES = 100

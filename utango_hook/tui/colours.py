@@ -12,7 +12,9 @@ _THEME = ANSISyntaxTheme(ANSI_LIGHT)
 
 
 def commit_badge(index: int) -> Text:
-    return Text.assemble((f" {index + 1} ", f"bold reverse {_COMMIT_COLOURS[index % len(_COMMIT_COLOURS)]}"))
+    return Text.assemble(
+        (f" {index + 1} ", f"bold reverse {_COMMIT_COLOURS[index % len(_COMMIT_COLOURS)]}")
+    )
 
 
 @lru_cache(4096)
@@ -23,7 +25,9 @@ def highlighted(code: str, extension: str) -> Text:
         return Text(code)
     text = Text()
     for token, piece in lexer.get_tokens(code):
-        text.append(piece.rstrip("\n"), _THEME.get_style_for_token(token) if piece.strip() else None)
+        text.append(
+            piece.rstrip("\n"), _THEME.get_style_for_token(token) if piece.strip() else None
+        )
     return text if text.plain == code else Text(code)
 
 

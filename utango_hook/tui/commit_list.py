@@ -20,7 +20,9 @@ class CommitList(OptionList):
         Binding("l,right,enter", "app.focus_diff", "diff"),
     ]
 
-    def show(self, change: Change, groups: Sequence[Group], notes: Sequence[list[str]], current: int) -> None:
+    def show(
+        self, change: Change, groups: Sequence[Group], notes: Sequence[list[str]], current: int
+    ) -> None:
         pairs = enumerate(zip(groups, notes, strict=True))
         entries = [_entry(change, index, group, own) for index, (group, own) in pairs]
         with self.prevent(OptionList.OptionHighlighted):

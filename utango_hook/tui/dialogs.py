@@ -58,7 +58,10 @@ class Ask(ModalScreen[str | None]):
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog") as dialog:
-            dialog.border_title, dialog.border_subtitle = self._question, "Enter accepts, Esc cancels"
+            dialog.border_title, dialog.border_subtitle = (
+                self._question,
+                "Enter accepts, Esc cancels",
+            )
             yield Input(self._answer, compact=True, select_on_focus=False)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:

@@ -90,7 +90,9 @@ class DiffView(ScrollView, can_focus=True):
             self._selected, self._range_start = self._selection(), None
         else:
             lines = set(self.rows[self.cursor].lines)
-            self._selected = self._selected - lines if lines <= self._selected else self._selected | lines
+            self._selected = (
+                self._selected - lines if lines <= self._selected else self._selected | lines
+            )
         self.refresh()
 
     def action_range(self) -> None:
@@ -138,14 +140,18 @@ class DiffView(ScrollView, can_focus=True):
         text, look = row.text(self.change), "reverse" if is_cursor else "bold"
         if row.part in (Part.FILE, Part.HUNK):
             style = "bold underline" if row.part is Part.FILE else "cyan"
-            return Text.assemble((marks, look)), Text.assemble((text, f"{style} reverse" if is_cursor else style))
+            return Text.assemble((marks, look)), Text.assemble(
+                (text, f"{style} reverse" if is_cursor else style)
+            )
         is_added = row.shown.side == NEW
         if row.part is Part.LINE:
             sign = ("+", "bold green") if is_added else ("-", "bold red")
             margin = Text.assemble((f"{marks}{row.shown.number:>5}", look), sign, " ")
             suffix = extension(self.change.files[row.shown.file].path)
             return margin, highlighted(text, suffix) if is_added else Text.assemble((text, "red"))
-        label = f"{row.shown.number:>8}  " if row.part is Part.CONTEXT else f"   other{'-+'[is_added]} "
+        label = (
+            f"{row.shown.number:>8}  " if row.part is Part.CONTEXT else f"   other{'-+'[is_added]} "
+        )
         return Text.assemble((label, "dim")), Text.assemble((text, "dim"))
 
     def _selection(self) -> set[Line]:

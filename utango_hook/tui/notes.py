@@ -40,6 +40,11 @@ def summary(editing: Editing, shown: int) -> Text:
     lines = []
     for index in map(plan.groups.index, ordered[:shown]):
         group = plan.groups[index]
-        lines.append(Text.assemble(commit_badge(index), printable(f" {group.subject}  {group.size}")))
-        lines += [Text(printable(f"    {note}"), "bold red" if note[0] == "!" else "") for note in notes[index]]
+        lines.append(
+            Text.assemble(commit_badge(index), printable(f" {group.subject}  {group.size}"))
+        )
+        lines += [
+            Text(printable(f"    {note}"), "bold red" if note[0] == "!" else "")
+            for note in notes[index]
+        ]
     return Text("\n").join(lines)

@@ -74,7 +74,7 @@ class Review(Screen[None]):
         yield Footer(compact=True)
 
     def on_mount(self) -> None:
-        news = f"{self.editing.plan.probability:.0%} likely tangled. l opens the diff, ? lists the keys."
+        news = f"{self.editing.plan.probability:.0%} likely tangled. l opens the diff; ? is help."
         if self.editing.is_resumed:
             news = "Your earlier corrections are back; z returns to the proposal."
         self._show(0, news)
@@ -89,12 +89,16 @@ class Review(Screen[None]):
         if not 0 <= target <= len(parts):
             self._tell(f"There is no commit {target + 1}; n makes a new one.")
         elif target == source or (target == len(parts) and lines == parts[source]):
-            self._tell("Choose a part of this commit in its diff, and another commit to send it to.")
+            self._tell(
+                "Choose a part of this commit in its diff, and another commit to send it to."
+            )
         else:
             target = self.editing.move(lines, target)
             news = f"Sent {counted(len(lines), 'line')} to commit {target + 1}."
             is_emptied = lines == parts[source]
-            self._show(target if is_emptied else source, news, 0 if is_emptied else self.diff.cursor)
+            self._show(
+                target if is_emptied else source, news, 0 if is_emptied else self.diff.cursor
+            )
 
     def action_send_to_new(self) -> None:
         self.action_send(len(self.editing.parts))
@@ -117,7 +121,9 @@ class Review(Screen[None]):
             self._show(place, f"It is now commit {place + 1}.", self.diff.cursor)
 
     def action_reword(self) -> None:
-        subject, newline, body = self.editing.plan.groups[self.current].message.strip().partition("\n")
+        subject, newline, body = (
+            self.editing.plan.groups[self.current].message.strip().partition("\n")
+        )
 
         def reword(answer: str) -> None:
             if answer != printable(subject):
@@ -128,7 +134,9 @@ class Review(Screen[None]):
     def action_edit_messages(self) -> None:
         plan = self.editing.plan
         try:
-            self._unfinished_sheet = self._in_editor(self._unfinished_sheet or to_sheet(plan, self.change))
+            self._unfinished_sheet = self._in_editor(
+                self._unfinished_sheet or to_sheet(plan, self.change)
+            )
             self._reword(from_sheet(self._unfinished_sheet, len(plan.groups)))
         except (UntangleError, SuspendNotSupported) as error:
             self._tell(f"! {error}")
@@ -143,7 +151,9 @@ class Review(Screen[None]):
             self._doubts = self.editing.proposer.unsure(self.editing.parts)
             self._show(self.current, f"Now {counted(len(self.editing.parts), 'commit')}.")
         else:
-            self._tell(f"The model has no {'finer' if step > 0 else 'coarser'} split; move lines by hand.")
+            self._tell(
+                f"The model has no {'finer' if step > 0 else 'coarser'} split; move lines by hand."
+            )
 
     def action_travel(self, step: int) -> None:
         if self.editing.travel(step):
@@ -163,7 +173,9 @@ class Review(Screen[None]):
             return row.part is not Part.HUNK and self._query in row.text(self.change).lower()
 
         if self._query:
-            self._tell("f finds the next." if self._jump(matches) else f"No change has `{self._query}`.")
+            self._tell(
+                "f finds the next." if self._jump(matches) else f"No change has `{self._query}`."
+            )
 
     def action_next_unsure(self) -> None:
         unsure = self._unsure()
@@ -207,7 +219,9 @@ class Review(Screen[None]):
         self._show(self.current, "", self.diff.cursor)
 
     def _ask(self, question: str, start: str, then: Callable[[str], None]) -> None:
-        self.app.push_screen(Ask(question, start), lambda answer: None if answer is None else then(answer))
+        self.app.push_screen(
+            Ask(question, start), lambda answer: None if answer is None else then(answer)
+        )
 
     def _jump(self, wanted: Callable[[Row], bool]) -> bool:
         """To the next such row, on through the later commits and round to this one again."""
@@ -234,7 +248,9 @@ class Review(Screen[None]):
         self.commits.border_title = counted(len(groups), "commit")
         self._show_diff(cursor)
         self._unfinished_sheet = ""
-        warnings = [f"! Commit {n} {t[2:]}." for n, own in enumerate(notes, 1) for t in own if t[0] == "!"]
+        warnings = [
+            f"! Commit {n} {t[2:]}." for n, own in enumerate(notes, 1) for t in own if t[0] == "!"
+        ]
         self._tell(warnings[0] if warnings else news)
 
     def _show_diff(self, cursor: int = 0) -> None:

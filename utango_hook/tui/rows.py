@@ -54,15 +54,19 @@ def _file_rows(index: int, file: FileChange, lines: frozenset[Line]) -> Iterator
 
     shown_to = 1
     end = Hunk(range(0), range(len(file.versions[NEW]) + 1, 0))
-    for hunk, following in zip(file.hunks, (*file.hunks[1:], end), strict=False):
+    for hunk, following in zip(file.hunks, (*file.hunks[1:], end)):
         changed, added = hunk_lines(index, hunk), hunk.added
         if own := tuple(line for line in changed if line in lines):
-            yield Row(Part.HUNK, own, Line(index, NEW if added else OLD, (added or hunk.removed)[0]))
+            yield Row(
+                Part.HUNK, own, Line(index, NEW if added else OLD, (added or hunk.removed)[0])
+            )
             yield from context(max(shown_to, added.start - _CONTEXT), added.start)
             for position, line in enumerate(changed):
                 if line in lines:
                     yield Row(Part.LINE, (line,), line)
-                elif not lines.isdisjoint(changed[max(position - _CONTEXT, 0) : position + _CONTEXT + 1]):
+                elif not lines.isdisjoint(
+                    changed[max(position - _CONTEXT, 0) : position + _CONTEXT + 1]
+                ):
                     yield Row(Part.ELSEWHERE, (), line)
             shown_to = min(added.stop + _CONTEXT, following.added.start)
             yield from context(added.stop, shown_to)
@@ -77,5 +81,7 @@ def _title(file: FileChange) -> str:
         notes += [f"mode {old.mode} to {new.mode}"] * (old.mode != new.mode)
     if not file.hunks and not (old and new and old.oid == new.oid):
         entry = new or old
-        notes.append(_WHOLE_KINDS.get(entry.mode if entry else "", "binary, empty or large: moves whole"))
+        notes.append(
+            _WHOLE_KINDS.get(entry.mode if entry else "", "binary, empty or large: moves whole")
+        )
     return file.path + (f"  ({', '.join(notes)})" if notes else "")
