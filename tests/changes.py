@@ -1,0 +1,21 @@
+"""Changes made in memory, for tests of what knows no git."""
+
+from difflib import SequenceMatcher
+
+from utango_hook.change import Change, Entry, FileChange, Hunk, split_lines
+
+
+def change_of(files):
+    """`files` gives each path's (old, new) text; None where it does not exist."""
+    return Change(tuple(_file(path, texts) for path, texts in files.items()))
+
+
+def _file(path, texts):
+    old, new = (split_lines(t.encode() if isinstance(t, str) else t or b"") for t in texts)
+    hunks = tuple(
+        Hunk(range(a + 1, b + 1), range(c + 1, d + 1))
+        for tag, a, b, c, d in SequenceMatcher(None, old, new, False).get_opcodes()
+        if tag != "equal"
+    )
+    entries = [None if t is None else Entry(path, "100644", str(n)) for n, t in enumerate(texts)]
+    return FileChange(*entries, hunks, (old, new) if hunks else ([], []))

@@ -1,0 +1,125 @@
+"""The hook, under real runs of `git commit`."""
+
+import sys
+
+import pytest
+from sandbox import Sandbox
+
+WARNING = "seems to mix"
+
+
+@pytest.fixture
+def hooked(shop):
+    shop.ok("install")
+    return shop
+
+
+def commit(repo, *options, **variables):
+    return repo.process("git", "commit", "--quiet", "-m", "Work", *options, **variables)
+
+
+def test_a_tangle_is_let_through_with_a_command_that_splits_it(hooked):
+    result = commit(hooked)
+    assert result.status == 0
+    assert "Rename fetch_all to load_all  (shop/report.py, shop/stock.py)" in result.err
+    assert len(result.err.splitlines()) <= 6
+    command = result.err.rpartition("made: ")[2].strip()
+    assert hooked.process("sh", "-c", f"{command} --yes").err == ""
+    assert len(hooked.log()) == 4
+
+
+def test_the_command_works_where_ours_is_not_on_path(hooked, tmp_path):
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/git").symlink_to(hooked.process("sh", "-c", "command -v git").out.strip())
+    command = commit(hooked, PATH=str(tmp_path / "bin")).err.rpartition("made: ")[2].strip()
+    assert hooked.process("/bin/sh", "-c", f"{command} -y", PATH=str(tmp_path / "bin")).status == 0
+
+
+def test_blocking_says_how_to_pass_once(hooked):
+    hooked.write({".untangle.toml": 'mode = "block"\n'})
+    result = commit(hooked)
+    assert (result.status, len(hooked.log())) == (1, 1)
+    assert "UNTANGLE=skip git commit" in result.err
+    assert commit(hooked, UNTANGLE="skip") == (0, "", "")
+
+
+def test_exactly_the_pending_change_is_judged(hooked):
+    assert commit(hooked, "shop/cart.py", "tests").err == ""
+    hooked.git("reset", "HEAD^")
+    assert WARNING in commit(hooked, "-a").err
+
+
+def test_in_a_linked_worktree(hooked):
+    linked = Sandbox(hooked.root.parent / "linked")
+    hooked.git("worktree", "add", linked.root)
+    linked.git("read-tree", "-um", hooked.git("write-tree"))
+    assert WARNING in commit(linked).err
+
+
+def test_the_first_commit_and_our_own_are_silent(hooked):
+    hooked.git("config", "untangle.mode", "block")
+    hooked.ok("stage", "--groups", 1)
+    assert commit(hooked) == (0, "", "")
+    hooked.git("reset", "--soft", "HEAD^")
+    assert hooked.process("git", "untangle", "--yes", "--groups", "1").err == ""
+    hooked.git("checkout", "--orphan", "fresh")
+    assert commit(hooked) == (0, "", "")
+
+
+def test_an_amended_commit_is_judged_whole_and_only_once(hooked):
+    commit(hooked, "shop/cart.py", "tests")
+    assert "shop/cart.py" in commit(hooked, "--amend").err
+    assert commit(hooked, "--amend") == (0, "", "")
+
+
+def test_a_spent_budget_is_one_line_and_no_failure(hooked):
+    hooked.git("config", "untangle.mode", "block")
+    hooked.git("config", "untangle.timeout", "0.001")
+    assert commit(hooked) == (
+        0,
+        "",
+        "git-untangle: not checked: it took over 0.001 s (untangle.timeout)\n",
+    )
+
+
+def test_an_internal_error_is_one_line_and_no_failure(shop, monkeypatch):
+    monkeypatch.setattr("utango_hook.model.analysis.build_delta", lambda _: 1 / 0)
+    status, _, complaint = shop.untangle("hook")
+    assert (status, complaint.count("\n")) == (0, 1)
+    assert "internal error" in complaint
+
+
+@pytest.mark.parametrize(
+    ("shebang", "script"),
+    [
+        ("#!/bin/sh", "echo theirs >&2; exit 3"),
+        (f"#!{sys.executable}", "raise SystemExit('theirs')"),
+    ],
+)
+def test_install_is_repeatable_and_keeps_an_existing_hook(shop, shebang, script):
+    shop.hook("pre-commit", script, shebang=shebang)
+    hooks = shop.root / ".git/hooks"
+    before = {file: file.read_bytes() for file in hooks.iterdir()}
+    shop.ok("install")
+    shop.ok("install")
+    result = commit(shop)
+    assert (result.status, result.err.count(WARNING), result.err.count("theirs")) == (1, 1, 1)
+    shop.ok("uninstall")
+    assert "not installed" in shop.ok("uninstall")
+    assert {file: file.read_bytes() for file in hooks.iterdir()} == before
+
+
+def test_a_shared_hooks_folder_is_not_edited_unasked(shop):
+    shop.hook("pre-commit", "echo theirs >&2", folder=".githooks")
+    shop.git("config", "core.hooksPath", ".githooks")
+    assert "may be shared or tracked" in shop.refused("install")
+    shop.ok("install", "--force")
+    result = commit(shop)
+    assert WARNING in result.err
+    assert "theirs" in result.err
+
+
+def test_a_removed_installation_does_not_stop_commits(hooked):
+    hook = hooked.root / ".git/hooks/pre-commit"
+    hook.write_text(hook.read_text().replace("git-untangle", "gone"))
+    assert commit(hooked).status == 0

@@ -1,0 +1,169 @@
+"""What the shipped model proposes, in what order and under which subjects."""
+
+import json
+import shutil
+import sys
+
+import numpy as np
+import pytest
+from changes import change_of
+
+from utango_hook.change import NEW, Line
+from utango_hook.model.analysis import Analysis
+from utango_hook.model.card import SHIPPED
+from utango_hook.model.cluster import cut, merge_tree, vote
+from utango_hook.plan.convention import Convention, Draft
+from utango_hook.plan.needs import needs_of
+from utango_hook.plan.order import broken_files, workable
+from utango_hook.plan.subjects import draft
+
+
+def paths_of(plan):
+    return sorted(sorted(item["path"] for item in group["changes"]) for group in plan["groups"])
+
+
+def test_the_demo_finds_its_three_concerns(shop):
+    plan = shop.proposal()
+    assert plan["tangled"]
+    assert paths_of(plan) == [
+        ["README.md"],
+        ["shop/cart.py", "tests/test_cart.py"],
+        ["shop/report.py", "shop/stock.py"],
+    ]
+    assert "Rename fetch_all to load_all" in [group["message"] for group in plan["groups"]]
+    assert "Made 3 commits" in shop.ok("demo")
+
+
+@pytest.mark.parametrize("kept", [["shop/cart.py", "tests"], ["shop/report.py", "shop/stock.py"]])
+def test_one_concern_stays_whole(shop, kept):
+    shop.git("reset")
+    shop.git("add", *kept)
+    plan = shop.proposal()
+    assert (len(plan["groups"]), plan["tangled"]) == (1, False)
+
+
+@pytest.mark.parametrize("count", [1, 2, 3, 4])
+def test_a_number_of_groups_can_be_asked_for(shop, count):
+    assert len(shop.proposal("--groups", count)["groups"]) == count
+
+
+def test_without_a_terminal_the_plan_is_only_printed(shop):
+    before = shop.state()
+    assert "Add --yes" in shop.git("untangle")
+    assert shop.state() == before
+
+
+def test_a_lock_file_follows_its_manifest(shop):
+    shop.stage({"package.json": '{"dependencies": {"left": "1"}}\n', "yarn.lock": "other: 2\n"})
+    for paths in paths_of(shop.proposal("--groups", 4)):
+        assert ("package.json" in paths) == ("yarn.lock" in paths)
+
+
+def test_running_imports_no_torch_and_one_unit_no_model(shop):
+    def imports():
+        command = (sys.executable, "-X", "importtime", "-m", "utango_hook", "--json")
+        return {line.rpartition(" ")[2] for line in shop.process(*command).err.split("\n")}
+
+    assert imports() & {"onnxruntime", "torch", "pygit2", "textual"} == {"onnxruntime"}
+    shop.git("reset", "--", "shop", "tests")
+    assert not imports() & {"onnxruntime", "numpy"}
+
+
+def test_telemetry_is_off_before_onnxruntime_loads(repo):
+    script = "import os, utango_hook; print(os.environ['ORT_DISABLE_TELEMETRY'])"
+    assert repo.process(sys.executable, "-c", script, ORT_DISABLE_TELEMETRY="0").out == "1\n"
+
+
+@pytest.mark.parametrize("name", ["untangle.onnx", "untangle.json"])
+def test_a_damaged_model_is_one_line(shop, tmp_path, name):
+    folder = shutil.copytree(SHIPPED, tmp_path / "model")
+    (folder / name).write_bytes((folder / name).read_bytes()[:-20] + b"\0" * 20)
+    shop.git("config", "untangle.model", folder)
+    [line] = shop.refused("--yes").splitlines()
+    assert f"{name} is missing or damaged" in line
+    assert shop.untangle("hook").status == 0
+
+
+def test_hostile_text_stays_text(repo):
+    repo.commit({})
+    repo.stage({"\x1b[31m[bold]\n::error::.py": "def \x1b]0;title\x07(): pass\n"})
+    assert "\x1b" not in repo.ok("--dry-run") + repo.ok("--json") + repo.ok("--yes")
+    assert "\x1b" not in json.dumps(repo.log())
+
+
+def test_average_linkage_and_clone_voting():
+    similarity = np.array(
+        [[1, 0.9, 0.6, -1], [0.9, 1, -0.8, -1], [0.6, -0.8, 1, 0], [-1, -1, 0, 1]]
+    )
+    merges = merge_tree(similarity, np.ones(4))
+    assert [merge.similarity for merge in merges] == pytest.approx([0.9, 0, -0.55])
+    assert cut(merges, 2) == [0, 0, 2, 2]
+    assert vote([0, 0, 2, 2], [[0, 1, 2]]) == [0, 0, 0, 2]
+
+
+def in_order(files, *parts):
+    """Each part is a file's index, or a list of its added lines."""
+    change = change_of(files)
+    wanted = [
+        frozenset(line for line in change.lines() if line.file == part)
+        if isinstance(part, int)
+        else frozenset(Line(0, NEW, number) for number in part)
+        for part in parts
+    ]
+    found = workable(change, wanted, needs_of(Analysis(change).delta, change))
+    assert not broken_files(change, found)
+    return [[index for index, part in enumerate(wanted) if part & group] for group in found]
+
+
+def test_a_definition_lands_before_its_use_and_leaves_after_it():
+    user, library = ("x = 1\n", "from b import tax\nx = tax()\n"), ("", "def tax():\n    pass\n")
+    assert in_order({"a.py": user, "b.py": library}, 0, 1) == [[1], [0]]
+    assert in_order({"a.py": user[::-1], "b.py": library[::-1]}, 1, 0) == [[1], [0]]
+
+
+def test_a_new_file_lands_before_its_import():
+    files = {"a.js": ("", 'import "./polyfill.js";\n'), "polyfill.js": (None, "run();\n")}
+    assert in_order(files, 0, 1) == [[1], [0]]
+
+
+def test_groups_that_need_each_other_are_merged():
+    text = "def ping():\n    pong()\ndef pong():\n    ping()\n"
+    assert in_order({"a.py": ("", text)}, [1, 2], [3, 4]) == [[0, 1]]
+
+
+def test_a_cut_that_breaks_the_syntax_is_mended():
+    files = {"a.json": ('{\n"a": 1\n}\n', '{\n"b": [\n2],\n"a": 1\n}\n')}
+    assert in_order(files, [2], [3]) == [[0, 1]]
+
+
+CLIENT = "import os\n\n\nclass Client:\n    def send(self, data):\n        post(data)\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "subject"),
+    [
+        ("a.py", CLIENT, CLIENT + "\n    retry_limit = 3\n", "Add retry_limit to Client"),
+        ("a.py", CLIENT, CLIENT.replace("send", "deliver"), "Rename send to deliver"),
+        ("a.py", CLIENT, CLIENT.replace("import os\n", ""), "Remove unused imports in a"),
+        ("a.py", CLIENT, CLIENT.replace("(data)", "( data )"), "Reformat send"),
+        ("README.md", "Recieve it.\n", "Receive it.\n", "Fix a typo in README.md"),
+        ("requirements.txt", "rich==13.1\n", "rich==14.0\n", "Bump rich to 14.0"),
+        ("old.txt", "text\n", None, "Remove old.txt"),
+        ("test_a.py", "", "def test_empty_cart():\n    pass\n", "Test empty cart"),
+    ],
+)
+def test_drafted_subjects(path, old, new, subject):
+    change = change_of({path: (old, new)})
+    assert draft(Analysis(change), frozenset(change.lines())).text == subject
+
+
+@pytest.mark.parametrize(
+    ("history", "subject"),
+    [
+        (["Fix it", "Add one", "docs: say"], "Add tax"),
+        (["fix(cart): round", "feat: pay", "chore: bump"], "feat(cart): add tax"),
+        (["shop: Round", "ui: Paint", "shop: Pay"], "shop: Add tax"),
+    ],
+)
+def test_subjects_follow_the_repositorys_convention(history, subject):
+    assert Convention.of(history).format(Draft("Add tax", "feat", "shop/cart.py")) == subject

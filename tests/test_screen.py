@@ -1,0 +1,188 @@
+"""The screen: driven by Textual's pilot, compared with snapshots, and run in a real terminal."""
+
+import asyncio
+import os
+import re
+import shutil
+import time
+from pathlib import Path
+
+import pytest
+from sandbox import change
+
+from utango_hook.cli.arguments import parse
+from utango_hook.cli.planning import Planning
+from utango_hook.git.repo import Repo
+from utango_hook.plan.editing import Editing
+from utango_hook.tui.app import Untangle
+from utango_hook.tui.review import Outcome
+
+CONCERNS = (
+    ["shop/cart.py", "tests/test_cart.py"],
+    ["shop/report.py", "shop/stock.py"],
+    ["README.md"],
+)
+
+
+def text_of(app):
+    strips = app.screen._compositor.render_strips()
+    return "".join(strip.text.rstrip() + "\n" for strip in strips)
+
+
+def drive(repo, plan, keys, editor=str):
+    """The app after the keys, and its last screen. A pair among the keys is a click there."""
+    planning = Planning(Repo.find(str(repo.root)), parse(["--plan", str(plan)] if plan else []))
+    app = Untangle(Editing(planning.proposer, planning.plan()), True, editor)
+
+    async def run():
+        async with app.run_test(size=(80, 24)) as pilot:
+            for key in keys.split() if isinstance(keys, str) else keys:
+                await (pilot.press(key) if isinstance(key, str) else pilot.click(offset=key))
+            await pilot.pause()
+            return "" if app.return_value else text_of(app)
+
+    return app, asyncio.run(run())
+
+
+def groups_of(app):
+    return app.review.editing.plan.groups
+
+
+def sizes(app):
+    return [group.size for group in groups_of(app)]
+
+
+@pytest.fixture
+def press(shop):
+    plan = shop.plan(*CONCERNS)
+    return lambda keys, **options: drive(shop, plan, keys, **options)
+
+
+def assert_snapshot(name, screen):
+    """UPDATE_SNAPSHOTS=1 records the screens again."""
+    file = Path(__file__).with_name("snapshots") / f"{name}.txt"
+    screen = re.sub(r"\d+% likely", "N% likely", screen)
+    if os.environ.get("UPDATE_SNAPSHOTS"):
+        file.write_text(screen, "utf-8")
+    assert screen == file.read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("name", "keys"),
+    [("opening", ""), ("range", "l j j v j j"), ("help", "?"), ("confirm", "j j x c")],
+)
+def test_snapshots(press, name, keys):
+    assert_snapshot(name, press(keys)[1])
+
+
+def test_odd_content_stays_text(repo):
+    repo.commit({})
+    line = "[bold red]x[/] \x1b[2J 日本語\ttab ".encode() + b"\xff " + b"long " * 400
+    repo.stage({"[b]\x1b.py": line, "binary": b"\0"})
+    assert_snapshot("odd", drive(repo, repo.plan(["[b]\x1b.py", "binary"]), "l")[1])
+
+
+@pytest.mark.parametrize(
+    ("keys", "expected"),
+    [
+        ("", ["+9 -2", "+4 -4", "+1 -1"]),
+        ("l 3", ["+6 -0", "+4 -4", "+4 -3"]),
+        ("l j n", ["+8 -1", "+4 -4", "+1 -1", "+1 -1"]),
+        ("l j j 2", ["+9 -1", "+4 -5", "+1 -1"]),
+        ("l j j space j j j space 3", ["+9 -0", "+4 -4", "+1 -3"]),
+        ("l j j v j 0 3 enter", ["+8 -1", "+4 -4", "+2 -2"]),
+        ("j m", ["+13 -6", "+1 -1"]),
+        ("J", ["+4 -4", "+9 -2", "+1 -1"]),
+        ("down down K", ["+9 -2", "+1 -1", "+4 -4"]),
+        ("j m J z z", ["+9 -2", "+4 -4", "+1 -1"]),
+        ("j m z Z", ["+13 -6", "+1 -1"]),
+        ("- -", ["+14 -7"]),
+        ("/ d e p e n d e n enter 1", ["+10 -2", "+4 -4", "+0 -1"]),
+        ([(5, 5), (33, 1), "1"], ["+11 -4", "+2 -2", "+1 -1"]),
+    ],
+)
+def test_corrections(press, keys, expected):
+    assert sizes(press(keys)[0]) == expected
+
+
+def test_a_finer_split_keeps_what_was_placed_by_hand(press):
+    app, _ = press("l j j 3 + +")
+    [line] = app.review.editing.pinned
+    [holder] = [group for group in groups_of(app) if line in group.lines]
+    assert (len(groups_of(app)) > 3, holder.message) == (True, "Part 3")
+
+
+def test_rewording(press):
+    assert groups_of(press("r backspace [ x ] enter")[0])[0].message == "Part [x]"
+
+
+def test_a_use_before_its_definition_is_warned_of_at_once(repo):
+    repo.commit({"a.py": "x = 1\n"})
+    repo.stage({"a.py": "def tax():\n    pass\nx = 1\ntax()\n"})
+    plan = repo.plan([change("a.py", [], [1, 2])], [change("a.py", [], [4])])
+    assert "! Commit 1 uses `tax` before commit 2 adds it" in drive(repo, plan, "J")[1]
+
+
+def test_one_key_jumps_to_what_the_model_is_unsure_of(shop):
+    plan = shop.plan(
+        ["shop/cart.py", "shop/report.py", "tests/test_cart.py"], ["shop/stock.py", "README.md"]
+    )
+    assert "> ?@@" in drive(shop, plan, "u")[1]
+
+
+@pytest.mark.parametrize(
+    ("keys", "outcome"),
+    [
+        ("c", None),
+        ("c n q", None),
+        ("ctrl+c", None),
+        ("c y", Outcome.COMMIT),
+        ("s enter", Outcome.STAGE),
+    ],
+)
+def test_nothing_happens_without_a_confirmation(press, keys, outcome):
+    assert press(keys)[0].return_value is outcome
+
+
+class Terminal:
+    def __init__(self, repo):
+        self.repo = repo
+
+    def tmux(self, *arguments):
+        return self.repo.process("tmux", "-u", "-S", ".git/tmux", *arguments).out
+
+    def press(self, *keys, until):
+        self.tmux("send-keys", *keys)
+        deadline = time.monotonic() + 60
+        while until not in (screen := self.tmux("capture-pane", "-pJ")):
+            assert time.monotonic() < deadline, screen
+            time.sleep(0.05)
+
+
+@pytest.fixture
+def terminal(shop):
+    if not shutil.which("tmux"):
+        pytest.skip("needs tmux")
+    terminal = Terminal(shop)
+    terminal.tmux("new-session", "-d", "-x", "80", "-y", "24", "sh")
+    yield terminal
+    terminal.tmux("kill-server")
+
+
+def test_in_a_real_terminal_through_to_commits(shop, terminal, monkeypatch):
+    before, tree = shop.state(), shop.git("write-tree")
+    command = "clear; NO_COLOR=1 GIT_EDITOR='sed -i.old s/^Rename/Edited/' git untangle"
+    terminal.press(command, "Enter", until="3 commits")
+    terminal.press("e", until="Edited fetch_all")
+    terminal.press("C-c", until="Nothing was changed")
+    assert shop.state() == before
+
+    shop.hook("pre-commit", "echo '# formatted' >> shop/cart.py; git add -u; rm $0; exit 1")
+    terminal.press(command, "Enter", until="earlier corrections are back")
+    terminal.press("c", until="Make 3 commits?")
+    terminal.press("y", until="corrections are kept")
+    terminal.press(command, "Enter", until="Edited fetch_all")
+    terminal.press("c", until="Make 3 commits?")
+    terminal.press("y", until="Made 3 commits")
+    assert "Edited fetch_all to load_all" in shop.log()
+    assert shop.git("diff", "--name-only", tree, "HEAD") == "shop/cart.py"

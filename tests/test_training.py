@@ -1,0 +1,145 @@
+"""Mining, training, export and evaluation, on a small made-up history."""
+
+import json
+import random
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from changes import change_of
+from sandbox import Sandbox
+
+from utango_hook.graph.nodes import BOTH
+from utango_hook.model import runtime
+from utango_hook.model.analysis import Analysis
+from utango_hook.model.card import SHIPPED
+from utango_hook.provenance import Edit, trace
+from utango_hook.training.batches import inputs_of
+from utango_hook.training.config import TINY
+from utango_hook.training.export import load, to_onnx
+from utango_hook.training.label_gcn import LabelGCN
+from utango_hook.training.measures import adjusted_rand, matched
+from utango_hook.training.network import Network
+
+
+def history(folder, commits):
+    """Each commit adds a function to one module, and its test to another."""
+    repo, draw, files, stream = Sandbox.create(folder), random.Random(0), {}, ""
+    for number in range(commits):
+        name = "_".join("".join(draw.choices("abcdefghij", k=5)) for _ in range(2))
+        stream += (
+            f"commit refs/heads/main\ncommitter T <t@example.invalid> {10**9 + number} +0000\n"
+        )
+        stream += f"data {4 + len(name)}\nAdd {name}\n"
+        for path, text in (
+            (f"part{draw.randrange(30)}.py", f"def {name}():\n    return {number}\n"),
+            (f"test_{draw.randrange(30)}.py", f"def test_{name}():\n    assert {name}()\n"),
+        ):
+            files[path] = files.get(path, "") + text
+            stream += f"M 100644 inline {path}\ndata {len(files[path])}\n{files[path]}\n"
+    repo.git("fast-import", "--quiet", stdin=stream.encode())
+    repo.git("reset", "--hard")
+    return repo
+
+
+def test_a_tiny_round_from_mining_to_use(tmp_path):
+    repo = history(tmp_path / "clones/made/up", 150)
+    cases, model, clones = tmp_path / "cases", tmp_path / "model", ["--clones", tmp_path / "clones"]
+    mined = repo.git("untangle", "mine", *clones, "--out", cases)
+    assert mined.startswith("made/up: 149 single")
+    file = cases / "made+up.jsonl"
+    written = file.stat().st_mtime_ns
+    assert (repo.ok("mine", *clones, "--out", cases), file.stat().st_mtime_ns) == (
+        mined + "\n",
+        written,
+    )
+    assert "other rules" in repo.refused("mine", *clones, "--out", cases, "--paper-filters")
+
+    repo.git("untangle", "train", *clones, "--cases", cases, "--out", model, "--config", "tiny")
+    rows = [
+        row for row in map(json.loads, file.read_text().splitlines()) if row["split"] != "train"
+    ]
+    listed = [{key: row[key] for key in ("repo", "base", "commits")} for row in rows]
+    (tmp_path / "list.jsonl").write_text("\n".join(map(json.dumps, listed)))
+
+    def measures(*options):
+        report = repo.git(
+            "untangle", "evaluate", tmp_path / "list.jsonl", *clones, "--json", *options
+        )
+        return json.loads(report)["list"]["measures"]
+
+    assert measures("--model", model)["ari"] > 0.7
+    assert measures("--method", "one")["ari"] == 0
+    assert measures("--method", "def-use")["exact"] > 0.7
+    for method in ("file", "voters", "kernel"):
+        assert 0 < measures("--method", method)["accuracy"] <= 1
+
+
+def test_an_adapted_model_is_used_only_if_it_is_better(tmp_path):
+    repo = history(tmp_path / "own", 220)
+    report = repo.git("untangle", "train", "--limit", "180")
+    assert {"shipped", "adapted"} <= {line.split()[0] for line in report.split("\n")}
+    assert (repo.root / ".git/untangle/model").exists() == ("now in use" in report)
+    assert "too short" in history(tmp_path / "short", 9).refused("train")
+
+
+def arrays_for(files):
+    text = "def f{0}(x):\n    if x:\n        return f{1}(x - {2})\n"
+    edits = {
+        f"m{n}.py": (text.format(n, n + 1, 1), text.format(n, n + 1, n + 2)) for n in range(files)
+    }
+    return Analysis(change_of(edits)).features.arrays
+
+
+@pytest.mark.parametrize("config", ["shipped", "paper"])
+def test_torch_and_onnx_agree(config):
+    if config == "shipped":
+        network, exported = load(Path(SHIPPED)), runtime.load_network(SHIPPED)
+    else:
+        network = Network(replace(TINY, evidence=False)).eval()
+        exported = runtime.Network(to_onnx(network, arrays_for(3)))
+    for files in (2, 5, 40):
+        arrays = arrays_for(files)
+        edges = arrays["edges"]
+        for varied in (edges, edges[:0], np.concatenate([edges, edges[:5], edges[:5]])):
+            inputs = arrays | {"edges": varied}
+            with torch.no_grad():
+                expected = network(inputs_of([inputs]))
+            for ours, theirs in zip(exported.predict(inputs), expected, strict=True):
+                np.testing.assert_allclose(ours, theirs[0], atol=2e-4)
+
+
+def test_padding_in_a_batch_changes_nothing():
+    network, small = Network(TINY).eval(), arrays_for(2)
+    alone, padded = network(inputs_of([small])), network(inputs_of([arrays_for(6), small]))
+    torch.testing.assert_close(alone.similarity[0], padded.similarity[1, :2, :2])
+    torch.testing.assert_close(alone.concerns[0], padded.concerns[1])
+
+
+def test_a_node_sees_its_neighbours_label_and_not_its_own():
+    gcn, content = LabelGCN(TINY), torch.randn(2, TINY.word_width)
+
+    def first_node(labels):
+        return gcn.propagate(content, torch.tensor(labels), torch.tensor([[1, 0, 0]]))[0]
+
+    assert torch.equal(first_node([0, BOTH]), first_node([1, BOTH]))
+    assert not torch.equal(first_node([0, BOTH]), first_node([0, 1]))
+
+
+def test_lines_are_traced_through_a_chain():
+    insert, replace_later = [Edit("f", "f", [(0, 0, 2)])], [Edit("f", "g", [(4, 1, 1)])]
+    labels, rewrites = trace([insert, replace_later])
+    assert labels == [
+        {"removed": {}, "added": {"g": [1, 2]}},
+        {"removed": {"f": [3]}, "added": {"g": [5]}},
+    ]
+    assert not rewrites
+    assert trace([insert, [Edit("f", "f", [(1, 1, 1)])]])[1]
+
+
+def test_the_measures():
+    assert matched(np.array([[5, 4], [3, 0], [0, 1]])) == 7
+    assert adjusted_rand(np.array([[2, 0], [0, 1], [0, 1]])) == pytest.approx(4 / 7)
+    assert adjusted_rand(np.array([[3, 2]])) == 0
