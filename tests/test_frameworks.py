@@ -7,7 +7,6 @@ import pytest
 from sandbox import PROJECT, Sandbox
 
 pytestmark = pytest.mark.frameworks
-PACKAGE_SETTINGS = {"PIP_CONFIG_FILE": os.path.expanduser("~/.config/pip/pip.conf")}
 
 
 def snippet(name):
@@ -29,7 +28,7 @@ def test_installed_from_the_git_url(shop, program):
     shop.write({".pre-commit-config.yaml": config})
     shop.git("add", ".pre-commit-config.yaml")
     shop.git("commit", "-m", "Configure", ".pre-commit-config.yaml")
-    assert shop.process(program, "install", "--install-hooks", **PACKAGE_SETTINGS).status == 0
+    assert shop.process(program, "install", "--install-hooks").status == 0
     folders = [f for f in os.get_exec_path() if not os.path.exists(f"{f}/git-untangle")]
     assert_warns_and_its_command_works(shop, PATH=os.pathsep.join(folders))
 

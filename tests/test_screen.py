@@ -12,10 +12,11 @@ from sandbox import change
 
 from utango_hook.cli.arguments import parse
 from utango_hook.cli.planning import Planning
+from utango_hook.forecast.ranking import Forecast
 from utango_hook.git.repo import Repo
 from utango_hook.plan.editing import Editing
 from utango_hook.tui.app import Untangle
-from utango_hook.tui.review import Outcome
+from utango_hook.tui.review import Outcome, Review
 
 CONCERNS = (
     ["shop/cart.py", "tests/test_cart.py"],
@@ -29,15 +30,16 @@ def text_of(app):
     return "".join(strip.text.rstrip() + "\n" for strip in strips)
 
 
-def drive(repo, plan, keys, editor=str):
+def drive(repo, plan, keys, forecast=list):
     """The app after the keys, and its last screen. A pair among the keys is a click there."""
     planning = Planning(Repo.find(str(repo.root)), parse(["--plan", str(plan)] if plan else []))
-    app = Untangle(Editing(planning.proposer, planning.plan()), True, editor)
+    app = Untangle(Review(Editing(planning.proposer, planning.plan()), True, str, forecast))
 
     async def run():
         async with app.run_test(size=(80, 24)) as pilot:
             for key in keys.split() if isinstance(keys, str) else keys:
                 await (pilot.press(key) if isinstance(key, str) else pilot.click(offset=key))
+            await app.workers.wait_for_complete()
             await pilot.pause()
             return "" if app.return_value else text_of(app)
 
@@ -110,6 +112,11 @@ def test_a_finer_split_keeps_what_was_placed_by_hand(press):
     [line] = app.review.editing.pinned
     [holder] = [group for group in groups_of(app) if line in group.lines]
     assert (len(groups_of(app)) > 3, holder.message) == (True, "Part 3")
+
+
+def test_change_prone_code_is_marked(press):
+    prone = Forecast("shop/cart.py", "Cart.total", "function", 8, 11, 40, 4.2)
+    assert "change-prone: Cart.total" in press("j", forecast=lambda: [prone])[1]
 
 
 def test_rewording(press):

@@ -59,6 +59,11 @@ def stem(path: str) -> str:
     return folders[-1] if folders and bare in _NAMED_BY_FOLDER else bare
 
 
+def topic(path: str) -> str:
+    """The stem, but never that of a folder which every project has."""
+    return stem(re.sub(r"(?<=.)/(src|lib|source)(?=/[^/]*$)", "", path))
+
+
 def tested_name(path: str) -> str:
     return re.sub(_TEST_AFFIX, "", stem(path), flags=re.IGNORECASE) or stem(path)
 

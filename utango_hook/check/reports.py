@@ -60,6 +60,8 @@ def _text(verdicts: Verdicts) -> Iterator[str]:
         yield f"  seems to mix {len(verdict.concerns)} concerns ({verdict.probability:.0%}):"
         for number, concern in enumerate(verdict.concerns, 1):
             yield f"  {number}. {concern.message}  ({shortlist(concern.files, 3)})"
+            if concern.forecast:
+                yield f"     {concern.forecast}"
         yield from (f"  To split it: {_command(verdict)}", "")
     yield _tally(verdicts)
     if _tangled(verdicts):
@@ -74,11 +76,17 @@ def _document(verdicts: Verdicts) -> dict[str, object]:
             "skipped": verdict.skipped,
             "tangled": bool(verdict.concerns),
             "probability": round(verdict.probability, 4),
-            "groups": [{**c._asdict(), "spot": c.spot._asdict()} for c in verdict.concerns],
+            "groups": list(map(_group, verdict.concerns)),
         }
         for verdict in verdicts
     ]
     return {"version": 1, "tangled": bool(_tangled(verdicts)), "commits": commits}
+
+
+def _group(concern: Concern) -> dict[str, object]:
+    fields = {**concern._asdict(), "spot": concern.spot._asdict()}
+    del fields["touched"]
+    return fields
 
 
 def _markdown(verdicts: Verdicts) -> Iterator[str]:
@@ -89,7 +97,8 @@ def _markdown(verdicts: Verdicts) -> Iterator[str]:
         lines += [f"It seems to mix these concerns ({verdict.probability:.0%}):", ""]
         for number, concern in enumerate(verdict.concerns, 1):
             files = shortlist([_code(path) for path in concern.files], 5)
-            lines.append(f"{number}. {_code(concern.message)} in {files}")
+            note = f" ({_code(concern.forecast)})" if concern.forecast else ""
+            lines.append(f"{number}. {_code(concern.message)} in {files}{note}")
         lines += ["", "```sh", _command(verdict), "```"]
         if (room := room - len(_lines(lines).encode())) < 0:
             yield from ("", f"{len(tangled) - shown:,} more are in the job's log.")

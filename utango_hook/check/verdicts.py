@@ -1,14 +1,16 @@
 """Judging a range, commit by commit or as a whole."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from functools import partial
 from typing import NamedTuple
 
-from utango_hook.change import NEW, OLD, Change
+from utango_hook.change import NEW, Change, FileChange
 from utango_hook.check.ranges import Range
 from utango_hook.errors import UntangleError
-from utango_hook.git.changes import read_between
+from utango_hook.forecast.ranking import Touched, mark, touched_by
+from utango_hook.git.changes import pathspec, read_between
 from utango_hook.git.commits import Commit
+from utango_hook.git.forecasts import for_marks
 from utango_hook.git.proposal import analyse, proposer_for
 from utango_hook.git.repo import Repo
 from utango_hook.git.settings import Settings
@@ -16,6 +18,7 @@ from utango_hook.parallel import in_parallel
 from utango_hook.plan.groups import Group
 
 _COMMITS_PER_WORKER = 6
+_FORECAST_FILES = 96
 _EXEMPT_SUBJECTS = {"fixup": ("fixup!", "squash!", "amend!"), "revert": ('Revert "', 'Reapply "')}
 
 
@@ -32,6 +35,8 @@ class Concern(NamedTuple):
     reasons: tuple[str, ...]
     files: list[str]
     spot: Spot
+    touched: Touched  # As `spot`, in the range's last commit.
+    forecast: str | None = None
 
 
 class Verdict(NamedTuple):
@@ -54,14 +59,21 @@ class _Job(NamedTuple):
     tip: str
 
 
-def judge_range(repo: Repo, found: Range, settings: Settings, squash: bool) -> Iterator[Verdict]:
+def judge_range(repo: Repo, found: Range, settings: Settings, squash: bool) -> list[Verdict]:
     jobs = [_Job(Verdict(c.oid, c.subject, _exemption(c)), c.parent, c.oid) for c in found.commits]
     if squash and len(jobs) > 1:
         accepted = "accepted" if any(map(_is_accepted, found.commits)) else None
         whole = Verdict(f"{found.base}..{found.tip}", f"{len(jobs)} commits, squashed", accepted)
         jobs = [_Job(whole, found.base, found.tip)]
     judge = partial(_judge, repo, settings, found.tip)
-    return in_parallel(judge, jobs, "Checking commits", _COMMITS_PER_WORKER)
+    verdicts = list(in_parallel(judge, jobs, "Checking commits", _COMMITS_PER_WORKER))
+    parts = [concern.touched for verdict in verdicts for concern in verdict.concerns]
+    forecasts = for_marks(repo, found.tip, parts, settings.model, _FORECAST_FILES)
+
+    def marked(concern: Concern) -> Concern:
+        return concern._replace(forecast=mark(forecasts, concern.touched))
+
+    return [v._replace(concerns=tuple(map(marked, v.concerns))) for v in verdicts]
 
 
 def _exemption(commit: Commit) -> str | None:
@@ -93,12 +105,18 @@ def _judge(repo: Repo, settings: Settings, last: str, job: _Job) -> Verdict:
     plan = proposer_for(repo, base, analysis, settings).plan()
     if not plan.tangled:
         return verdict
-    spots = [_spot(change, group) for group in plan.groups]
-    later = read_between(repo, tip, last, [spot.path for spot in spots])
-    concerns = (
-        Concern(group.subject, group.reasons, group.paths(change), _followed(spot, later))
-        for group, spot in zip(plan.groups, spots, strict=True)
-    )
+    later = read_between(repo, tip, last, pathspec([file.path for file in change.files]))
+    edited = {file.old_path: file for file in later.files if file.hunks}
+
+    def followed(path: str, numbers: Iterable[int]) -> list[int]:
+        return sorted(_line_in(edited[path], n) if path in edited else n for n in numbers)
+
+    concerns = []
+    for group in plan.groups:
+        spot = _spot(change, group)
+        spot = Spot(spot.path, *followed(spot.path, spot[1:]))
+        touched = {p: followed(p, lines) for p, lines in touched_by(change, group.lines).items()}
+        concerns.append(Concern(group.subject, group.reasons, group.paths(change), spot, touched))
     return verdict._replace(concerns=tuple(concerns))
 
 
@@ -107,8 +125,7 @@ def _spot(change: Change, group: Group) -> Spot:
     line = min(group.lines, key=lambda n: (n.side != NEW, not change.has_word(n), n))
     file = change.files[line.file]
     if line.side != NEW:
-        number = file.follow(line.number)[0] if line.side == OLD else 1
-        number = max(min(number, len(file.versions[NEW])), 1)
+        number = _line_in(file, line.number)
         return Spot(file.path, number, number)
     last = line.number
     while line._replace(number=last + 1) in group.lines:
@@ -116,11 +133,6 @@ def _spot(change: Change, group: Group) -> Spot:
     return Spot(file.path, line.number, last)
 
 
-def _followed(spot: Spot, later: Change) -> Spot:
-    for file in later.files:
-        if file.old_path == spot.path and file.hunks:
-            first, last = (
-                max(min(file.follow(n)[0], len(file.versions[NEW])), 1) for n in spot[1:]
-            )
-            return Spot(file.path, first, max(first, last))
-    return spot
+def _line_in(file: FileChange, old_number: int) -> int:
+    """The nearest line of the new version."""
+    return max(min(file.follow(old_number)[0], len(file.versions[NEW])), 1)

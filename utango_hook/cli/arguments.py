@@ -44,6 +44,7 @@ def parser() -> ArgumentParser:
     install.add_argument("--force", action="store_true", help="even in a shared hooks folder")
     command("uninstall", "remove the plain git hook")
     _check_options(command("check", "judge the commits of a pull request"))
+    _forecast_options(command("forecast", "rank functions and classes by expected changes"))
     command("demo", "make a scratch repository with a tangled change and untangle it")
     _mine_options(command("mine", "build training cases from local clones"))
     _train_options(command("train", "adapt the model to this repository, or train a new one"))
@@ -89,6 +90,14 @@ def _check_options(parser: ArgumentParser) -> None:
     add("--summary", type=Path, metavar="FILE", help="also append the Markdown report to FILE")
 
 
+def _forecast_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paths", nargs="*", metavar="PATH", help="what the staged change touches if left out")
+    add("--json", action="store_true", default=SUPPRESS, help="print all of them as JSON")
+    add("--per-token", action="store_true", help="rank by changes per token, not in total")
+    add("--top", type=_count, default=20, metavar="N", help="how many the table shows")
+
+
 def _mine_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--clones", type=Path, required=True, metavar="DIR", help="holds owner/name clones")
@@ -96,6 +105,7 @@ def _mine_options(parser: ArgumentParser) -> None:
     add("--out", type=Path, required=True, metavar="DIR", help="where the cases go")
     add("--limit", type=_count, default=1500, metavar="N", help="cases per kind and repository")
     add("--seed", type=int, default=2027, metavar="N", help="for sampling the cases")
+    add("--forecast", action="store_true", help="mine functions and their changes instead")
     add("--paper-filters", action="store_true", help="require a shared namespace and co-changes")
 
 
@@ -107,6 +117,8 @@ def _train_options(parser: ArgumentParser) -> None:
     add("--config", choices=("shipped", "paper", "tiny"), default="shipped", help="the model")
     add("--set", action="append", default=[], metavar="KEY=VALUE", help="change one setting")
     add("--limit", type=_count, metavar="N", help="cases per repository")
+    add("--forecast", action="store_true", help="train the forecast from --cases into --out")
+    add("--encoder", metavar="NAME", help="for --forecast: a Hugging Face name or folder")
 
 
 def _evaluate_options(parser: ArgumentParser) -> None:

@@ -13,9 +13,7 @@ from utango_hook.git.settings import read_settings
 def run(arguments: Namespace) -> int:
     repo = Repo.find()
     settings = read_settings(repo)
-    verdicts = list(
-        judge_range(repo, find_range(repo, arguments.range), settings, arguments.squash)
-    )
+    verdicts = judge_range(repo, find_range(repo, arguments.range), settings, arguments.squash)
     print(report(arguments.format, verdicts, arguments.fail), end="", flush=True)
     if arguments.summary:
         with arguments.summary.open("a", encoding="utf-8") as file:

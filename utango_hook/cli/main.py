@@ -12,7 +12,7 @@ from utango_hook.cli.output import complain
 from utango_hook.errors import UntangleError
 
 DONE, TANGLED, FAILED = 0, 1, 2
-_TRAINING_PACKAGES = {"torch", "pygit2", "onnx"}
+_TRAINING_PACKAGES = {"torch", "pygit2", "onnx", "transformers"}
 
 
 def main() -> NoReturn:

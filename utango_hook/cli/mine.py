@@ -1,27 +1,27 @@
 """`git untangle mine`."""
 
 from argparse import Namespace
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
 from utango_hook.cli.output import say
 from utango_hook.errors import UntangleError
 from utango_hook.parallel import in_parallel
-from utango_hook.training.cases import Source, find_clone, read_cases, read_sources, write_cases
+from utango_hook.training.cases import Source, find_clone, read_cases, read_sources, write_rows
+from utango_hook.training.forecast.samples import mine_samples
 from utango_hook.training.mine import Rules, mine
 
 
 def run(arguments: Namespace) -> None:
     clones, out = arguments.clones, arguments.out
     sources = read_sources(arguments.repos) if arguments.repos else _sources_in(clones)
-    sources = [source for source in sources if source.use != "test"]
+    sources = [source for source in sources if source.use != "test" or arguments.forecast]
     for source in sources:
         find_clone(clones, source.repo)
-    rules = Rules(arguments.limit, arguments.seed, arguments.paper_filters)
+    rules = Rules(arguments.limit, arguments.seed, arguments.paper_filters, arguments.forecast)
     _claim(out, rules)
-    counts = list(in_parallel(partial(_mine, clones, out, rules), sources, "Mining"))
-    for source, (single, tangled) in zip(sources, counts, strict=True):
-        say(f"{source.repo}: {single:,} single and {tangled:,} tangled cases")
+    say(*in_parallel(partial(_mine, clones, out, rules), sources, "Mining"))
 
 
 def _sources_in(clones: Path) -> list[Source]:
@@ -46,9 +46,13 @@ def _claim(out: Path, rules: Rules) -> None:
     file.write_text(f"{rules!r}\n")
 
 
-def _mine(clones: Path, out: Path, rules: Rules, source: Source) -> tuple[int, int]:
-    file = out / (source.repo.replace("/", "+") + ".jsonl")
+def _mine(clones: Path, out: Path, rules: Rules, source: Source) -> str:
+    file, clone = out / (source.repo.replace("/", "+") + ".jsonl"), find_clone(clones, source.repo)
+    if rules.forecast:
+        if not file.exists():
+            write_rows(file, mine_samples(source, clone, rules.cases, rules.seed))
+        return f"{source.repo}: {len(file.read_bytes().splitlines()):,} functions and classes"
     if not file.exists():
-        write_cases(file, mine(source, find_clone(clones, source.repo), rules))
-    lengths = [len(case.commits) for case in read_cases(file)]
-    return lengths.count(1), len(lengths) - lengths.count(1)
+        write_rows(file, map(asdict, mine(source, clone, rules)))
+    tangled = [len(case.commits) > 1 for case in read_cases(file)]
+    return f"{source.repo}: {tangled.count(False):,} single and {sum(tangled):,} tangled cases"

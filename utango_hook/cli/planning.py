@@ -18,6 +18,7 @@ from utango_hook.plan.inheritance import with_messages
 from utango_hook.text import counted
 
 if TYPE_CHECKING:
+    from utango_hook.forecast.ranking import Forecast
     from utango_hook.plan.propose import Proposer
 
 
@@ -46,6 +47,14 @@ class Planning:
         repo, target, settings = self.repo, self.target, read_settings(self.repo)
         analysis = analyse(repo, target.base, target.change, settings)
         return proposer_for(repo, target.base, analysis, settings)
+
+    def forecasts(self) -> "list[Forecast]":
+        from utango_hook.forecast.ranking import touched_by
+        from utango_hook.git.forecasts import for_marks
+
+        change, commits = self.target.change, self.target.commits
+        tip, model = commits[-1].oid if commits else None, read_settings(self.repo).model
+        return for_marks(self.repo, tip, [touched_by(change, change.lines())], model)
 
     def plan(self) -> Plan:
         target = self.target

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from utango_hook.change import WHOLE, Change
+from utango_hook.forecast.ranking import Forecast, mark, touched_by
 from utango_hook.plan.groups import Group, Plan
 from utango_hook.text import counted, shortlist
 
 _MOST_FILES = 12
 
 
-def plan_lines(plan: Plan, change: Change) -> Iterator[str]:
+def plan_lines(plan: Plan, change: Change, forecasts: list[Forecast]) -> Iterator[str]:
     verdict = "Tangled" if plan.tangled else "Perhaps tangled" if plan.groups[1:] else "One concern"
     commits = counted(len(plan.groups), "commit")
     yield f"{verdict}: {commits} ({plan.probability:.0%} likely tangled)"
@@ -25,6 +26,8 @@ def plan_lines(plan: Plan, change: Change) -> Iterator[str]:
             yield f"     and {counted(len(files) - _MOST_FILES, 'more file')}"
         if group.reasons:
             yield f"     why: {'; '.join(group.reasons)}"
+        if note := mark(forecasts, touched_by(change, group.lines)):
+            yield f"     {note}"
 
 
 def concern_lines(plan: Plan, change: Change, most: int = 4) -> Iterator[str]:

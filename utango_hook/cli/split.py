@@ -41,7 +41,7 @@ def untangle(repo: Repo, arguments: Namespace) -> None:
         _commit(planning, planning.plan(), arguments)
     elif arguments.dry_run or arguments.graph or not has_terminal():
         plan = planning.plan()
-        say(*plan_lines(plan, target.change))
+        say(*plan_lines(plan, target.change, planning.forecasts()))
         if arguments.verify:
             verify(repo, target, plan, arguments.verify)
         if not arguments.dry_run:
@@ -67,7 +67,7 @@ def _write_graph(planning: Planning, file: Path) -> None:
 def _review(planning: Planning, arguments: Namespace) -> None:
     from utango_hook.plan.editing import Editing
     from utango_hook.tui.app import Untangle
-    from utango_hook.tui.review import Outcome
+    from utango_hook.tui.review import Outcome, Review
 
     repo, target = planning.repo, planning.target
     require_rewritable(repo, target, arguments.force)
@@ -75,7 +75,8 @@ def _review(planning: Planning, arguments: Namespace) -> None:
     resumes = not (arguments.plan or arguments.groups)
     editing = Editing(planning.proposer, proposal, kept_plan(repo, target) if resumes else None)
     try:
-        outcome = Untangle(editing, not target.commits, partial(edit_text, repo)).run()
+        review = Review(editing, not target.commits, partial(edit_text, repo), planning.forecasts)
+        outcome = Untangle(review).run()
     finally:
         plan = editing.plan
         kept = keep_plan(repo, target, plan) if plan != proposal else None

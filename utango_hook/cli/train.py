@@ -22,7 +22,11 @@ from utango_hook.training.pipeline import scores, train
 
 def run(arguments: Namespace) -> None:
     places = (arguments.cases, arguments.clones, arguments.out)
-    if all(places):
+    if arguments.forecast or arguments.encoder:
+        if not (arguments.forecast and arguments.cases and arguments.out):
+            raise UntangleError("the forecast's model needs --forecast, --cases and --out")
+        _train_forecast(arguments.cases, arguments.encoder, arguments.out)
+    elif all(places):
         _train_new(arguments, _config(arguments.config, arguments.set))
     elif any(places) or arguments.set or arguments.config != "shipped":
         raise UntangleError("a new model needs --cases, --clones and --out; adapting needs none")
@@ -43,6 +47,19 @@ def _train_new(arguments: Namespace, config: Config) -> None:
     trained.save(arguments.out)
     found = scores(runtime.Network(trained.onnx), trained.card, validation)
     say(*table_lines({"validation": found}), f"Wrote the model to {arguments.out}.")
+
+
+def _train_forecast(store: Path, encoder: str | None, out: Path) -> None:
+    from utango_hook.training.forecast import pipeline
+    from utango_hook.training.forecast.measures import measures
+    from utango_hook.training.forecast.samples import read_samples
+
+    samples = read_samples(store)
+    model = pipeline.train([s for s in samples if s.split == "train"], encoder, store, say)
+    pipeline.save(model, out)
+    if validation := [sample for sample in samples if sample.split == "validation"]:
+        say(*table_lines({"validation": measures(model.expected(validation), validation)}))
+    say(f"Wrote the model to {out}.")
 
 
 def _adapt(repo: Repo, limit: int | None) -> None:

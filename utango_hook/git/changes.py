@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from utango_hook.change import Change, Entry, FileChange, Hunk, split_lines
 from utango_hook.errors import UntangleError
@@ -11,6 +11,9 @@ from utango_hook.git.repo import GitError, Repo
 MAX_FILE_BYTES = 2 * 1024 * 1024
 MAX_CHANGED_LINES = 500_000
 
+Hunks = dict[tuple[str, str], tuple[Hunk, ...]]
+
+_MAX_PATH_BYTES = 16_000  # Within every platform's limit on a command line.
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 # Git reports a file over this size as binary without reading it.
 _SETTINGS = ("-c", f"core.bigFileThreshold={MAX_FILE_BYTES}")
@@ -34,9 +37,42 @@ def read_between(repo: Repo, base: str | None, tip: str, paths: Sequence[str] = 
     return _read(repo, "diff-tree", "-r", *_DIFF, base or repo.tree_of(None), tip, "--", *paths)
 
 
-def _read(repo: Repo, *command: str) -> Change:
+def records_of_commits(repo: Repo, pairs: list[tuple[str, str]]) -> Iterator[list[FileChange]]:
+    """For each (commit, parent), the files without their hunks."""
+    command = (
+        "diff-tree",
+        "--stdin",
+        "--always",
+        "-r",
+        "-z",
+        "--raw",
+        "--no-abbrev",
+        "-M",
+        "-l400",
+    )
+    output, position = _run(repo, *command, stdin=_listed(pairs)), 0
+    for _ in pairs:
+        files, position = _parse_records(output, output.index(b"\0", position) + 1)
+        yield files
+
+
+def hunks_of_commits(repo: Repo, pairs: list[tuple[str, str]], paths: Collection[str]) -> Hunks:
+    command = ("diff-tree", "--stdin", "-r", "--diff-filter=MR", *_DIFF, "--", *pathspec(paths))
+    return _parse_hunks(_run(repo, *command, stdin=_listed(pairs)), 0)
+
+
+def pathspec(paths: Collection[str]) -> Collection[str]:
+    """No paths, which is all of them, where they would not fit on a command line."""
+    return paths if sum(map(len, paths)) < _MAX_PATH_BYTES else ()
+
+
+def _listed(pairs: list[tuple[str, str]]) -> bytes:
+    return "".join(f"{commit} {parent}\n" for commit, parent in pairs).encode()
+
+
+def _run(repo: Repo, *command: str, stdin: bytes = b"") -> bytes:
     try:
-        output = repo.run(*_SETTINGS, *command)
+        return repo.run(*_SETTINGS, *command, stdin=stdin)
     except GitError as error:
         if re.search("promisor|lazy fetch|unable to read", str(error)):
             raise GitError(
@@ -44,22 +80,26 @@ def _read(repo: Repo, *command: str) -> Change:
                 "them, or clone without --filter"
             ) from None
         raise
+
+
+def _read(repo: Repo, *command: str) -> Change:
+    output = _run(repo, *command)
     files, patch_start = _parse_records(output)
     hunks = _parse_hunks(output, patch_start)
-    files = [file._replace(hunks=hunks.get(_blob_pair(file), ())) for file in files]
+    files = [file._replace(hunks=hunks.get(blob_pair(file), ())) for file in files]
     size = sum(len(side) for file in files for hunk in file.hunks for side in hunk)
     if size > MAX_CHANGED_LINES:
         raise UntangleError(
             f"the change has {size:,} lines and the limit is {MAX_CHANGED_LINES:,}; "
             "commit vendored or generated files on their own first"
         )
-    oids = list({oid for file in files if file.hunks for oid in _blob_pair(file) if oid})
+    oids = list({oid for file in files if file.hunks for oid in blob_pair(file) if oid})
     blobs = {"": b"", **dict(zip(oids, repo.objects(oids), strict=True))}
     return Change(tuple(_with_contents(file, blobs) for file in files))
 
 
-def _parse_records(output: bytes) -> tuple[list[FileChange], int]:
-    files, position = [], 0
+def _parse_records(output: bytes, position: int = 0) -> tuple[list[FileChange], int]:
+    files = []
     while record := _RECORD.match(output, position):
         old_mode, new_mode, old_oid, new_oid, source, status, path = (
             os.fsdecode(field) for field in record.groups(b"")
@@ -72,7 +112,7 @@ def _parse_records(output: bytes) -> tuple[list[FileChange], int]:
     return files, position
 
 
-def _parse_hunks(output: bytes, start: int) -> dict[tuple[str, str], tuple[Hunk, ...]]:
+def _parse_hunks(output: bytes, start: int) -> Hunks:
     """Hunks by the blobs they compare, which spares parsing quoted paths."""
     found: dict[tuple[str, str], list[Hunk]] = {}
     hunks: list[Hunk] = []
@@ -90,7 +130,7 @@ def _span(start: bytes, length: bytes) -> range:
     return range(first, first + int(length or 1))
 
 
-def _blob_pair(file: FileChange) -> tuple[str, str]:
+def blob_pair(file: FileChange) -> tuple[str, str]:
     if any(entry and not entry.mode.startswith("100") for entry in (file.old, file.new)):
         return "", ""  # Symlinks and submodules have no lines.
     return file.old.oid if file.old else "", file.new.oid if file.new else ""
@@ -99,7 +139,7 @@ def _blob_pair(file: FileChange) -> tuple[str, str]:
 def _with_contents(file: FileChange, blobs: dict[str, bytes]) -> FileChange:
     if not file.hunks:
         return file
-    old, new = (blobs[oid] for oid in _blob_pair(file))
+    old, new = (blobs[oid] for oid in blob_pair(file))
     if any(len(blob) > MAX_FILE_BYTES or blob.startswith(_LFS_POINTER) for blob in (old, new)):
         return file._replace(hunks=())
     return file._replace(versions=(split_lines(old), split_lines(new)))

@@ -3,10 +3,10 @@
 import os
 
 from utango_hook.change import Change
+from utango_hook.git.changes import pathspec
 from utango_hook.git.repo import Repo
 
 RECENT_COMMITS = 200
-_MAX_PATH_BYTES = 16_000  # Within every platform's limit on a command line.
 
 
 def recent_edits(repo: Repo, base: str | None, change: Change) -> list[set[int]]:
@@ -14,11 +14,10 @@ def recent_edits(repo: Repo, base: str | None, change: Change) -> list[set[int]]
     files = {file.old.path: index for index, file in enumerate(change.files) if file.old}
     if base is None or len(change.files) < 2 or not files:
         return []
-    paths = files if sum(map(len, files)) < _MAX_PATH_BYTES else {}
     commits = repo.run("rev-list", "--no-merges", f"-{RECENT_COMMITS}", base, "--")
     listing = ("diff-tree", "--stdin", "--always", "-r", "-z", "--name-only", "--no-renames")
     # A treeless clone ends the listing early; what came before still counts.
-    with repo.start(*listing, "--", *paths) as process:
+    with repo.start(*listing, "--", *pathspec(files)) as process:
         output, _ = process.communicate(commits)
     oids = set(commits.split())
     edits: list[set[int]] = []

@@ -60,6 +60,10 @@ class Repo(NamedTuple):
     def index_file(self) -> str:
         return self.environment.get("GIT_INDEX_FILE") or os.path.join(self.git_dir, "index")
 
+    @property
+    def is_bare(self) -> bool:
+        return self.root == os.path.realpath(self.git_dir)
+
     def using(self, **variables: str) -> "Repo":
         return self._replace(environment={**self.environment, **variables})
 

@@ -94,7 +94,7 @@ def _committed(repo: Repo) -> tuple[str, tuple[str, ...], list[tuple[str, object
 
 
 def _read(repo: Repo, name: str) -> bytes | None:
-    if repo.root == os.path.realpath(repo.git_dir):
+    if repo.is_bare:
         oid = repo.resolve(f"HEAD:{name}")
         return repo.objects([oid])[0] if oid else None
     path = os.path.join(repo.root, name)

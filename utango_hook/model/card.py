@@ -1,9 +1,11 @@
 """The settings that travel with a trained model, and where models are kept."""
 
 import json
+from contextlib import suppress
 from math import exp
 from os.path import dirname, isdir, join
-from typing import NamedTuple
+from typing import Any, NamedTuple
+from zlib import crc32
 
 from utango_hook.errors import UntangleError
 
@@ -36,16 +38,31 @@ class Card(NamedTuple):
 
 def read_card(folder: str) -> Card:
     try:
-        with open(join(folder, CARD_FILE), "rb") as file:
-            fields = json.load(file)
+        return Card(**read_settings_file(folder, CARD_FILE))
+    except TypeError:
+        raise damaged(folder, CARD_FILE) from None
+
+
+def read_settings_file(folder: str, name: str) -> dict[str, Any]:
+    try:
+        with open(join(folder, name), "rb") as file:
+            fields = dict(json.load(file))
         if (found := fields.pop("format")) != FORMAT:
             raise UntangleError(
                 f"the model in {folder} has format {found} and this release reads {FORMAT}; "
                 "upgrade git-untangle"
             )
-        return Card(**fields)
-    except (OSError, ValueError, KeyError, TypeError, AttributeError):
-        raise damaged(folder, CARD_FILE) from None
+        return fields
+    except (OSError, ValueError, KeyError, TypeError):
+        raise damaged(folder, name) from None
+
+
+def read_checked(folder: str, name: str, checksum: int | None) -> bytes:
+    """Damaged weights would load and give wrong answers."""
+    with suppress(OSError), open(join(folder, name), "rb") as file:
+        if crc32(content := file.read()) == checksum:
+            return content
+    raise damaged(folder, name)
 
 
 def damaged(folder: str, name: str) -> UntangleError:

@@ -1,14 +1,12 @@
 """Running a trained model through ONNX."""
 
 from functools import cache
-from os.path import join
 from typing import NamedTuple
-from zlib import crc32
 
 import onnxruntime
 
 from utango_hook.model.arrays import Array
-from utango_hook.model.card import NETWORK_FILE, damaged, read_card
+from utango_hook.model.card import NETWORK_FILE, read_card, read_checked
 
 
 class Prediction(NamedTuple):
@@ -23,27 +21,24 @@ class Prediction(NamedTuple):
 
 class Network:
     def __init__(self, content: bytes) -> None:
-        options = onnxruntime.SessionOptions()
-        # The network is small: threads and graph rewriting cost more than they save.
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-        options.enable_mem_pattern = False
-        options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
+        self._session = open_session(content)
         self._inputs = [entry.name for entry in self._session.get_inputs()]
 
     def predict(self, arrays: dict[str, Array]) -> Prediction:
         return Prediction(*self._session.run(None, {name: arrays[name] for name in self._inputs}))
 
 
+def open_session(content: bytes, optimise: bool = False) -> onnxruntime.InferenceSession:
+    """For a small network that runs once, threads and graph rewriting cost more than they save."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    if not optimise:
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.enable_mem_pattern = False
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
+
+
 @cache
 def load_network(folder: str) -> Network:
-    try:
-        with open(join(folder, NETWORK_FILE), "rb") as file:
-            content = file.read()
-    except OSError:
-        raise damaged(folder, NETWORK_FILE) from None
-    # Damaged weights would load and give wrong answers.
-    if crc32(content) != read_card(folder).checksum:
-        raise damaged(folder, NETWORK_FILE)
-    return Network(content)
+    return Network(read_checked(folder, NETWORK_FILE, read_card(folder).checksum))

@@ -45,8 +45,9 @@ class Convention(NamedTuple):
             text = re.sub("^[Ff]ix ", "", text) if draft.intent == "fix" else text
             return f"{draft.intent}({area}): {text}" if area else f"{draft.intent}: {text}"
         if self.style == "area":
-            aside = draft.intent if draft.intent in ("docs", "test") else paths.stem(draft.path)
-            return f"{area or aside}: {text}"
+            aside = draft.intent if draft.intent in ("docs", "test") else paths.topic(draft.path)
+            area = area or aside
+            return f"{area}: " + re.sub(rf" (to|in|from) {re.escape(area)}$", "", text)
         return text
 
     def _known_area(self, path: str) -> str | None:

@@ -91,7 +91,7 @@ def from_document(document: Document, change: Change, fingerprint: str) -> Plan:
     groups, listed = [], Counter[Line]()
     for number, entry in enumerate(document["groups"], 1):
         where = f"group {number}"
-        _check(entry, where, "message changes reasons commit forecast", message=str, changes=list)
+        _check(entry, where, "message changes reasons commit", message=str, changes=list)
         lines = [line for item in entry["changes"] for line in _lines(item, where, change, files)]
         listed.update(lines)
         groups.append(_group(entry, where, frozenset(lines)))

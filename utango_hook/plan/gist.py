@@ -1,5 +1,6 @@
 """The facts about a group of lines that a subject is drafted from."""
 
+import re
 from collections import Counter, defaultdict
 from functools import cached_property
 
@@ -14,6 +15,7 @@ from utango_hook.words import is_name, names
 
 # What a commit is about, when it touches several kinds of file.
 _PRECEDENCE = (Role.SOURCE, Role.BUILD, Role.TEST, Role.CI, Role.SETTINGS, Role.DOC)
+_TEST_SCOPE = re.compile(rb"tests?$|[Tt]est[_A-Z]")
 
 
 class Gist:
@@ -30,12 +32,18 @@ class Gist:
                 profile = (
                     analysis.profiles[index] if piece == unit else profile_of(analysis.delta, piece)
                 )
-                self.by_role[paths.role(self.file(profile).path)].append(profile)
+                self.by_role[self._role_of(profile)].append(profile)
         self.role = next((r for r in (*_PRECEDENCE, *Role) if r in self.by_role), Role.GENERATED)
         self.main = self.by_role[self.role]
 
     def file(self, profile: Profile) -> FileChange:
         return self.analysis.change.files[profile.unit.file]
+
+    def _role_of(self, profile: Profile) -> Role:
+        """Tests also live inside source files, as in Rust."""
+        role = paths.role(self.file(profile).path)
+        is_test = any(_TEST_SCOPE.match(scope.name) for scope in profile.scopes)
+        return Role.TEST if role is Role.SOURCE and is_test else role
 
     @cached_property
     def largest(self) -> Profile:

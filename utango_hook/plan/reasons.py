@@ -34,7 +34,7 @@ def _reasons(analysis: Analysis, members: list[int]) -> Iterator[str]:
     if all(profile.is_formatting for profile in profiles):
         yield "formatting only"
         return
-    if linked("moved", 0.5):
+    if any(len(analysis.units[a].lines) > 2 for a, _ in linked("moved", 0.7)):
         yield "moved code"
     elif clones := linked("clone"):
         yield f"the same edit in {len({a for a, _ in clones})} places"

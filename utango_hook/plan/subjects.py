@@ -20,6 +20,7 @@ Found = tuple[str, str] | None  # The text and the intent.
 
 _MAX_LENGTH = 72
 _INTENT_OF_ROLE = {Role.TEST: "test", Role.DOC: "docs", Role.CHANGELOG: "docs", Role.CI: "ci"}
+_VERBS = {"fix": "Fix", "feat": "Extend", "refactor": "Refactor"}
 _VERSION = re.compile(rb"\d+(?:\.\d+)+[-\w.]*")
 
 
@@ -32,7 +33,10 @@ def draft(analysis: Analysis, lines: frozenset[Line]) -> Draft:
     if gist.role is not Role.SOURCE and intent != "docs":
         intent = _INTENT_OF_ROLE.get(gist.role, "chore")
     if len(text) > _MAX_LENGTH:
-        text = text[: _MAX_LENGTH + 1].rpartition(" ")[0]
+        text = re.sub(
+            r"( (to|in|from|with|and|instead of|instead))? \S*$", "", text[: _MAX_LENGTH + 1]
+        )
+    text = re.sub(r"\b((\w+)\b.*) (?:to|in|from) \2$", r"\1", text)  # As in "Use f in f".
     return Draft(printable(text), intent, printable(gist.file(gist.largest).path))
 
 
@@ -124,14 +128,9 @@ def _comments_and_imports(gist: Gist) -> Found:
         verb = "Tidy" if adds == removes else "Add missing" if adds else "Remove unused"
         return f"{verb} imports in {_place(gist)}", "refactor" if removes else "fix"
     if kinds == {Kind.COMMENT}:
-        verb = (
-            "Reword comments in"
-            if adds == removes
-            else "Document"
-            if adds
-            else "Remove comments from"
-        )
-        return f"{verb} {_place(gist)}", "docs"
+        if gist.text(OLD) and gist.text(NEW) and len(gist.text(NEW)) < 2 * len(gist.text(OLD)):
+            return f"Reword comments in {_place(gist)}", "docs"
+        return f"{'Document' if adds else 'Remove comments from'} {_place(gist)}", "docs"
     return None
 
 
@@ -182,6 +181,7 @@ def _definitions(gist: Gist) -> Found:
         outermost = [
             node for node in found if not any(outer in found for outer in list(node.lineage())[1:])
         ]
+        outermost = [node for node in outermost if _most_telling([defined(node)])]
         if not outermost or (found is added and len(removed) > 2 * len(added)):
             continue
         main = outermost[0]
@@ -190,10 +190,19 @@ def _definitions(gist: Gist) -> Found:
             return f"Extract {what} from {source}", "refactor"
         if found is added and len(removed) == len(added) == 1:
             return f"Replace {_text(defined(removed[0]))} with {what}", "refactor"
+        # What an existing function calls is usually a means, and that function the subject.
+        if found is added and gist.intent != "feat" and (user := _user_of(gist, main)):
+            return f"{_VERBS[gist.intent]} {user} with {_text(defined(main))}", gist.intent
         owner = _owner(gist, main)
         where = "" if paths.subject(owner) == paths.subject(what) else f" {preposition} {owner}"
         return f"{verb} {what}{where}", "feat" if found is added else "refactor"
     return None
+
+
+def _user_of(gist: Gist, definition: Node) -> str | None:
+    existing = {node.name for node in gist.analysis.delta.nodes if node.label != NEW}
+    users = (p.function for p in gist.main if defined(definition) in p.net[NEW])
+    return next((_text(user.name) for user in users if user and user.name in existing), None)
 
 
 def _extracted_from(gist: Gist, function: Node) -> str | None:
@@ -242,7 +251,7 @@ def _behaviour(gist: Gist) -> Found:
         what = dropped or _most_telling(gone)
         return (f"Remove {what} from {place}" if what else f"Simplify {place}"), "refactor"
     topic = _most_telling(filter(is_distinctive, [*come, *filter(is_name, largest.kept)]))
-    verb = {"fix": "Fix", "feat": "Extend", "refactor": "Refactor"}[gist.intent]
+    verb = _VERBS[gist.intent]
     if gist.role is not Role.SOURCE:
         verb = "Adjust"
     elif gist.intent == "refactor" and len(gist.text(NEW)) < len(gist.text(OLD)):
@@ -273,21 +282,17 @@ def _place(gist: Gist) -> str:
 def _file_names(gist: Gist) -> str:
     if len(gist.files) > 2:
         folder = os.path.commonprefix([file.path.split("/")[:-1] for file in gist.files])
-        return folder[-1] if folder else f"{len(gist.files)} files"
-    name = paths.stem if gist.role in (Role.SOURCE, Role.TEST) else _base
+        return paths.topic("/".join([*folder, "index"])) if folder else f"{len(gist.files)} files"
+    name = paths.topic if gist.role in (Role.SOURCE, Role.TEST) else _base
     return _listed(name(file.path) for file in gist.files)
 
 
 def _owner(gist: Gist, node: Node) -> str:
     scope = node.parent.scope() if node.parent else None
     path = gist.analysis.change.files[node.file].path
-    return (
-        _text(scope.name)
-        if scope
-        else paths.stem(path)
-        if gist.role is Role.SOURCE
-        else _base(path)
-    )
+    if scope:
+        return _text(scope.name).partition("<")[0]
+    return paths.topic(path) if gist.role is Role.SOURCE else _base(path)
 
 
 def _opens(node: Node) -> bool:

@@ -10,8 +10,7 @@ from utango_hook.graph.nodes import Link, Node
 from utango_hook.model.analysis import Analysis
 from utango_hook.model.arrays import Array
 from utango_hook.model.cluster import clusters_below, cut, merge_tree
-
-Parts = list[frozenset[Line]]
+from utango_hook.plan.order import Parts
 
 _KERNEL_ROUNDS = 3
 

@@ -4,7 +4,7 @@ import csv
 import json
 import random
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from utango_hook.errors import UntangleError
@@ -95,10 +95,10 @@ def _parse(line: str) -> Case:
     return Case(**{key: row[key] for key in Case.__dataclass_fields__ if key in row})
 
 
-def write_cases(path: Path, cases: Iterable[Case]) -> None:
+def write_rows(path: Path, rows: Iterable[object]) -> None:
     """The file appears whole or not at all, which is what makes mining resumable."""
     partial = path.with_suffix(".partial")
-    partial.write_text("".join(json.dumps(asdict(case)) + "\n" for case in cases))
+    partial.write_text("".join(json.dumps(row) + "\n" for row in rows))
     partial.replace(path)
 
 

@@ -11,9 +11,11 @@ from utango_hook.git.changes import read_between
 from utango_hook.git.proposal import analyse, proposer_for
 from utango_hook.git.repo import Repo
 from utango_hook.git.settings import Settings
+from utango_hook.graph.delta import Delta
 from utango_hook.graph.nodes import BOTH, Kind
 from utango_hook.model.arrays import Array
 from utango_hook.plan.groups import positions
+from utango_hook.plan.order import Parts
 from utango_hook.provenance import concerns_of, edits_in, trace
 from utango_hook.training.baselines import BASELINES
 from utango_hook.training.cases import Case
@@ -37,8 +39,14 @@ def outcome_for(clones: Path, settings: Settings, method: str, case: Case) -> Ou
     else:
         parts = BASELINES[method](analysis)
         flagged = probability = len(parts) > 1
+    return scored(case, analysis.delta, concerns, parts)._replace(
+        flagged=flagged, probability=probability
+    )
+
+
+def scored(case: Case, delta: Delta, concerns: dict[Line, int], parts: Parts) -> Outcome:
     group_of = positions(parts)
-    statements = {analysis.delta.owners[line]: line for line in reversed(concerns)}
+    statements = {delta.owners[line]: line for line in reversed(concerns)}
     in_file = defaultdict(set)
     for line, concern in concerns.items():
         in_file[line.file].add(concern)
@@ -53,10 +61,9 @@ def outcome_for(clones: Path, settings: Settings, method: str, case: Case) -> Ou
         table(list(concerns)),
         is_tangled=len(set(concerns.values())) > 1 if case.labels else len(case.commits) > 1,
         shares_file=any(len(found) > 1 for found in in_file.values()),
-        flagged=flagged,
-        probability=probability,
+        flagged=len(parts) > 1,
         statements=table(list(statements.values())),
-        unchanged=sum(n.label == BOTH and n.kind is not Kind.FILE for n in analysis.delta.nodes),
+        unchanged=sum(n.label == BOTH and n.kind is not Kind.FILE for n in delta.nodes),
     )
 
 

@@ -3,6 +3,7 @@
 import io
 import json
 import warnings
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from zlib import crc32
@@ -31,17 +32,28 @@ class _OneChange(nn.Module):
 
 
 def to_onnx(network: Network, sample: dict[str, Array]) -> bytes:
-    axes = {name: {0: f"{name}_count"} for name in Inputs._fields}
-    axes["pair_features"] = {0: "units", 1: "units"}
+    inputs = {name: torch.from_numpy(sample[name]) for name in Inputs._fields}
+    return traced(_OneChange(network), inputs, Prediction._fields, {"pair_features": 2})
+
+
+def traced(
+    module: nn.Module,
+    inputs: dict[str, Tensor],
+    outputs: Sequence[str],
+    free_axes: dict[str, int] | None = None,
+) -> bytes:
+    """An input's first axis may have any length, or as many first axes as `free_axes` says."""
+    counts = dict.fromkeys(inputs, 1) | (free_axes or {})
+    axes = {name: {n: f"{name}_{n}" for n in range(count)} for name, count in counts.items()}
     content = io.BytesIO()
-    # The tracing exporter is deprecated, but it is quick and records no paths of this machine.
+    # The tracing exporter is deprecated, but it is quick and records no local paths.
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
-            _OneChange(network).eval(),
-            tuple(torch.from_numpy(sample[name]) for name in Inputs._fields),
+            module.eval(),
+            tuple(inputs.values()),
             content,  # type: ignore[arg-type]
-            input_names=Inputs._fields,
-            output_names=Prediction._fields,
+            input_names=list(inputs),
+            output_names=outputs,
             dynamic_axes=axes,
             opset_version=17,
             dynamo=False,

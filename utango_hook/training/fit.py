@@ -16,11 +16,11 @@ from utango_hook.model.vocabulary import BUCKETS
 from utango_hook.parallel import with_progress
 from utango_hook.training.batches import Batch, batch_of, by_size
 from utango_hook.training.config import Config
+from utango_hook.training.descent import Descent
 from utango_hook.training.examples import Example
 from utango_hook.training.network import Network, Outputs
 
 _TEMPERATURE = 0.2
-_WARM_UP = 0.05
 
 
 def new_network(config: Config, examples: Sequence[Example]) -> Network:
@@ -37,19 +37,9 @@ def fit(
     config = network.config
     usable = [e for e in examples if 1 < len(e.counts) <= config.max_units]
     usable = [e for e in usable if config.evidence or e.concerns > 1]  # The paper has no singles.
-    steps = max(config.epochs * ceil(len(usable) / config.batch_cases), 1)
-    optimizer = torch.optim.AdamW(
-        network.parameters(),
-        config.learning_rate,
-        (0.9, 0.98),
-        1e-8,
-        config.weight_decay,
-        fused=True,
-    )
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimizer, lambda step: min((step + 1) / (_WARM_UP * steps), 1 - step / steps)
-    )
-    parts: list[Any] = [network, optimizer, schedule]
+    steps = config.epochs * ceil(len(usable) / config.batch_cases)
+    descent = Descent(network.parameters(), config.learning_rate, config.weight_decay, steps)
+    parts: list[Any] = [network, descent.optimizer, descent.schedule]
     run, done = f"{config} on {len(usable)} cases", 0
     if checkpoint and checkpoint.exists() and (saved := torch.load(checkpoint))["run"] == run:
         done = saved["epoch"]
@@ -62,13 +52,7 @@ def fit(
         total = 0.0
         for chosen in with_progress(batches, len(batches), f"Epoch {epoch} of {config.epochs}"):
             batch = batch_of(chosen)
-            loss = _loss(network, network(batch.inputs), batch)
-            optimizer.zero_grad()
-            loss.backward()  # type: ignore[no-untyped-call]
-            torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-            optimizer.step()
-            schedule.step()
-            total += loss.item()
+            total += descent.step(_loss(network, network(batch.inputs), batch))
         if checkpoint:
             partial = checkpoint.with_suffix(".partial")
             torch.save(

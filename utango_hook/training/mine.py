@@ -38,6 +38,7 @@ class Rules:
     cases: int = 1500
     seed: int = 2027
     paper_filters: bool = False
+    forecast: bool = False  # Functions and their changes, instead of commits.
     newest_share: float = 0.07  # Of each history: held out, for validation by time.
 
 

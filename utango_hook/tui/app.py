@@ -1,17 +1,15 @@
 """The application around the screen."""
 
-from collections.abc import Callable
 from typing import ClassVar
 
 from textual.app import App
 from textual.binding import Binding, BindingType
 
-from utango_hook.plan.editing import Editing
 from utango_hook.tui.review import Outcome, Review
 
 
 class Untangle(App[Outcome]):
-    """Exits with what the user confirmed, or with None. The plan is in `editing`."""
+    """Exits with what the user confirmed, or with None. The plan is in `review.editing`."""
 
     TITLE = "git untangle"
     CSS_PATH = "app.tcss"
@@ -19,10 +17,10 @@ class Untangle(App[Outcome]):
     ALLOW_SELECT = False
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", show=False, priority=True)]
 
-    def __init__(self, editing: Editing, is_staged: bool, edit_text: Callable[[str], str]) -> None:
+    def __init__(self, review: Review) -> None:
         super().__init__(ansi_color=True)
         self.theme = "ansi-dark"
-        self.review = Review(editing, is_staged, edit_text)
+        self.review = review
 
     def get_default_screen(self) -> Review:
         return self.review

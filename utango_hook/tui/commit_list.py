@@ -20,14 +20,30 @@ class CommitList(OptionList):
         Binding("l,right,enter", "app.focus_diff", "diff"),
     ]
 
+    _entries: Sequence[Text] = ()
+
     def show(
         self, change: Change, groups: Sequence[Group], notes: Sequence[list[str]], current: int
     ) -> None:
         pairs = enumerate(zip(groups, notes, strict=True))
-        entries = [_entry(change, index, group, own) for index, (group, own) in pairs]
+        self._entries = [_entry(change, index, group, own) for index, (group, own) in pairs]
         with self.prevent(OptionList.OptionHighlighted):
-            self.set_options(part for entry in entries for part in (entry, None))
+            self.set_options(part for entry in self._entries for part in (entry, None))
             self.highlighted = current
+
+    def watch_highlighted(self, highlighted: int | None) -> None:
+        for index, entry in enumerate(self._entries[: self.option_count]):
+            prompt = _pointed_at(entry) if index == highlighted else entry
+            if self.options[index].prompt is not prompt:
+                self.replace_option_prompt_at_index(index, prompt)
+        super().watch_highlighted(highlighted)
+
+
+def _pointed_at(entry: Text) -> Text:
+    pointed = entry.copy()
+    pointed.plain = ">" + entry.plain[1:]
+    pointed.stylize("reverse", 0, entry.plain.index("\n"))
+    return pointed
 
 
 def _entry(change: Change, index: int, group: Group, notes: list[str]) -> Text:

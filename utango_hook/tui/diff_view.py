@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection
 from typing import ClassVar
 
+from rich.segment import Segment
 from rich.text import Text
 from textual.binding import Binding, BindingType
 from textual.events import Click
@@ -48,7 +49,7 @@ class DiffView(ScrollView, can_focus=True):
 
     def show(self, rows: list[Row], unsure: Collection[Line], cursor: int = 0) -> None:
         self.rows, self.unsure = rows, unsure
-        self.virtual_size = Size(self.size.width, len(rows))
+        self.virtual_size = Size(0, len(rows))
         self.action_deselect()
         self.scroll_to(x=0, animate=False, immediate=True)
         self.cursor = min(cursor, len(rows) - 1)
@@ -61,7 +62,7 @@ class DiffView(ScrollView, can_focus=True):
 
     def go_to(self, index: int) -> None:
         self.cursor = index
-        around = Region(self.scroll_offset.x, max(index - 3, 0), 1, 7)
+        around = Region(self.scroll_offset.x, max(index - 3, 0), 1, min(12, self.size.height))
         self.scroll_to_region(around, animate=False, immediate=True)
         self.refresh()
 
@@ -82,7 +83,7 @@ class DiffView(ScrollView, can_focus=True):
         left = max(self.scroll_offset.x + step * _PAN, 0)
         visible = self.rows[self.scroll_offset.y :][: self.size.height]
         widest = max(Text(row.text(self.change)).cell_len for row in visible) + _GUTTER
-        self.virtual_size = Size(max(widest, self.size.width), len(self.rows))
+        self.virtual_size = Size(widest, len(self.rows))
         self.scroll_to(x=left, animate=False, immediate=True)
 
     def action_select(self) -> None:
@@ -127,7 +128,10 @@ class DiffView(ScrollView, can_focus=True):
         if index >= len(self.rows):
             return Strip.blank(self.size.width, self.rich_style)
         margin, body = (Strip(text.render(self.app.console)) for text in self._texts(index))
-        strip = Strip.join([margin, body.crop(left, left + self.size.width)])
+        width = self.scrollable_content_region.width
+        strip = Strip.join([margin, body.crop(left, left + width + 1)])
+        if strip.cell_length > width:
+            strip = Strip.join([strip.crop(0, width - 1), Strip([Segment("…")])])
         return strip.crop_extend(0, self.size.width, None).apply_style(self.rich_style)
 
     def _texts(self, index: int) -> tuple[Text, Text]:

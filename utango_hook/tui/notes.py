@@ -5,6 +5,7 @@ from collections.abc import Collection
 from rich.text import Text
 
 from utango_hook.change import NEW, Line
+from utango_hook.forecast.ranking import Forecast, mark, touched_by
 from utango_hook.plan.editing import Editing
 from utango_hook.plan.groups import positions
 from utango_hook.plan.order import broken_files
@@ -12,7 +13,9 @@ from utango_hook.text import counted, printable
 from utango_hook.tui.colours import commit_badge
 
 
-def notes_for(editing: Editing, unsure: Collection[Line]) -> list[list[str]]:
+def notes_for(
+    editing: Editing, unsure: Collection[Line] = (), forecasts: Collection[Forecast] = ()
+) -> list[list[str]]:
     """For each commit. A warning starts with `!`."""
     groups = editing.plan.groups
     notes: list[list[str]] = [[] if group.commit else ["stays staged"] for group in groups]
@@ -27,13 +30,17 @@ def notes_for(editing: Editing, unsure: Collection[Line]) -> list[list[str]]:
     for own, group in zip(notes, groups, strict=True):
         if doubts := len(group.lines.intersection(unsure)):
             own.append(f"? {counted(doubts, 'unsure line')}")
+        if forecasts and (
+            note := mark(forecasts, touched_by(editing.proposer.change, group.lines))
+        ):
+            own.append(note)
     return notes
 
 
 def summary(editing: Editing, shown: int) -> Text:
     """The first `shown` commits, with all that may be wrong with them, for a last look."""
     change, plan = editing.proposer.change, editing.plan
-    notes, ordered = notes_for(editing, ()), plan.in_effect_order()
+    notes, ordered = notes_for(editing), plan.in_effect_order()
     for position, file in broken_files(change, [group.lines for group in ordered]):
         note = f"! leaves a syntax error in {change.files[file].path}"
         notes[plan.groups.index(ordered[position])].append(note)

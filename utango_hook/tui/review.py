@@ -1,5 +1,6 @@
 """The screen: commits on the left, the selected one's diff on the right."""
 
+import asyncio
 from collections.abc import Callable
 from enum import Enum
 from functools import lru_cache, partial
@@ -14,6 +15,7 @@ from textual.widgets import Footer, OptionList, Static
 
 from utango_hook.change import Line
 from utango_hook.errors import UntangleError
+from utango_hook.forecast.ranking import Forecast
 from utango_hook.plan.editing import Editing
 from utango_hook.plan.message_sheet import from_sheet, to_sheet
 from utango_hook.text import counted, printable
@@ -54,7 +56,13 @@ class Review(Screen[None]):
         Binding("q", "app.quit", "quit"),
     ]
 
-    def __init__(self, editing: Editing, is_staged: bool, edit_text: Callable[[str], str]) -> None:
+    def __init__(
+        self,
+        editing: Editing,
+        is_staged: bool,
+        edit_text: Callable[[str], str],
+        forecast: Callable[[], list[Forecast]] = list,
+    ) -> None:
         super().__init__()
         self.editing, self._is_staged, self._edit_text = editing, is_staged, edit_text
         self.change = editing.proposer.change
@@ -62,6 +70,8 @@ class Review(Screen[None]):
         self.status = Static(id="status")
         self._rows = lru_cache(32)(partial(rows_of, self.change))
         self._doubts = editing.proposer.unsure(editing.parts)
+        self._forecast = forecast
+        self._forecasts: list[Forecast] = []
         self._query = self._unfinished_sheet = ""
 
     @property
@@ -74,10 +84,16 @@ class Review(Screen[None]):
         yield Footer(compact=True)
 
     def on_mount(self) -> None:
-        news = f"{self.editing.plan.probability:.0%} likely tangled. l opens the diff; ? is help."
+        odds = f"{self.editing.plan.probability:.0%} likely tangled"
+        news = f"{odds}. + and - ask for more or fewer commits; l opens the diff."
         if self.editing.is_resumed:
             news = "Your earlier corrections are back; z returns to the proposal."
         self._show(0, news)
+        self.call_after_refresh(self.run_worker, self._add_forecasts)
+
+    async def _add_forecasts(self) -> None:
+        self._forecasts = await asyncio.to_thread(self._forecast)
+        self._show_commits(self.current)
 
     def on_option_list_option_highlighted(self, _: OptionList.OptionHighlighted) -> None:
         self._show_diff()
@@ -241,11 +257,16 @@ class Review(Screen[None]):
     def _unsure(self) -> set[Line]:
         return self._doubts - self.editing.pinned
 
-    def _show(self, current: int, news: str, cursor: int = 0) -> None:
+    def _show_commits(self, current: int) -> list[list[str]]:
+        """Gives the notes that it shows."""
         groups = self.editing.plan.groups
-        notes = notes_for(self.editing, self._unsure())
+        notes = notes_for(self.editing, self._unsure(), self._forecasts)
         self.commits.show(self.change, groups, notes, min(current, len(groups) - 1))
         self.commits.border_title = counted(len(groups), "commit")
+        return notes
+
+    def _show(self, current: int, news: str, cursor: int = 0) -> None:
+        notes = self._show_commits(current)
         self._show_diff(cursor)
         self._unfinished_sheet = ""
         warnings = [

@@ -1,0 +1,1 @@
+"""How often a function or class will change again."""

@@ -1,0 +1,56 @@
+"""How files changed along the first-parent line, following renames."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from utango_hook.change import FileChange, Hunk
+from utango_hook.forecast.features import YEAR, Past
+from utango_hook.forecast.tracking import Revision
+from utango_hook.git.changes import blob_pair, hunks_of_commits, records_of_commits
+from utango_hook.git.repo import Repo
+
+_PAST_COMMITS = 1000
+
+
+class Step(NamedTuple):
+    time: int
+    commit: str
+    parent: str
+
+
+def mainline(repo: Repo, *selection: str) -> list[Step]:
+    """Newest first. A merge stands for all that it brought in."""
+    listing = repo.text("rev-list", "--first-parent", "--parents", "--timestamp", *selection, "--")
+    rows = map(str.split, listing.split("\n"))
+    return [Step(int(row[0]), row[1], row[2]) for row in rows if len(row) > 2]
+
+
+def read_past(repo: Repo, tip: str, now: int, paths: Iterable[str]) -> Past:
+    steps = [s for s in mainline(repo, f"-{_PAST_COMMITS}", tip) if now - s.time <= 2 * YEAR]
+    return Past([step.time for step in steps], revisions(repo, steps, paths, backwards=True))
+
+
+def revisions(
+    repo: Repo, steps: list[Step], paths: Iterable[str], backwards: bool
+) -> dict[str, list[Revision]]:
+    """`paths` are those before the first step, in the direction of the walk."""
+    origins = {path: path for path in paths}
+    found: list[tuple[str, Step, FileChange, bool]] = []
+    for step, files in zip(steps, records_of_commits(repo, [s[1:] for s in steps]), strict=True):
+        renamed = {}
+        for file in files:
+            near, far = (file.new, file.old) if backwards else (file.old, file.new)
+            if near and (origin := origins.pop(near.path, None)):
+                found.append((origin, step, file, far is None))
+                renamed.update({far.path: origin} if far else {})
+        origins.update(renamed)
+    edits = [(step, file) for _, step, file, is_last in found if not is_last]
+    names = {entry.path for _, file in edits for entry in file[:2] if entry}
+    hunks = hunks_of_commits(repo, list({step[1:] for step, _ in edits}), names)
+    result = defaultdict(list)
+    for origin, step, file, is_last in found:
+        own = hunks.get(blob_pair(file), ())
+        own = tuple(Hunk(added, removed) for removed, added in own) if backwards else own
+        result[origin].append(Revision(step.time, own, is_last))
+    return result

@@ -1,0 +1,1 @@
+"""Mining, pre-training and fitting the forecast's model."""
