@@ -14,8 +14,8 @@ from utango_hook.cli.evaluate import table_lines
 from utango_hook.graph.delta import build_delta
 from utango_hook.parallel import in_parallel
 from utango_hook.training.cases import Case, read_cases
-from utango_hook.training.evaluate import scored, true_concerns
-from utango_hook.training.examples import open_clone, read_case
+from utango_hook.training.evaluate import scored
+from utango_hook.training.examples import open_clone, read_case, true_concerns
 from utango_hook.training.measures import Outcome, means
 
 

@@ -146,6 +146,7 @@ CLIENT = "import os\n\n\nclass Client:\n    def send(self, data):\n        post(
         ("a.py", CLIENT, CLIENT.replace("send", "deliver"), "Rename send to deliver"),
         ("a.py", CLIENT, CLIENT.replace("import os\n", ""), "Remove unused imports in a"),
         ("a.py", CLIENT, CLIENT.replace("(data)", "( data )"), "Reformat send"),
+        ("a.js", "f('x')\n", 'f(\n  "x",\n);\n', "Reformat a"),
         ("README.md", "Recieve it.\n", "Receive it.\n", "Fix a typo in README.md"),
         ("requirements.txt", "rich==13.1\n", "rich==14.0\n", "Bump rich to 14.0"),
         ("old.txt", "text\n", None, "Remove old.txt"),

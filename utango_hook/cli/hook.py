@@ -1,4 +1,7 @@
-"""`git untangle hook`. It never prompts, and no fault of its own stops a commit."""
+"""`git untangle hook`. It never prompts, and no fault of its own stops a commit.
+
+Imports are late, so that they overlap with git's work or are not needed at all.
+"""
 
 import os
 import threading
@@ -8,9 +11,11 @@ from typing import TYPE_CHECKING
 from utango_hook import MUTE_VARIABLE
 from utango_hook.cli.output import complain, warn
 from utango_hook.errors import UntangleError
+from utango_hook.git.background import in_background
+from utango_hook.git.repo import Repo
+from utango_hook.git.state import State, read_state
 
 if TYPE_CHECKING:
-    from utango_hook.git.repo import Repo
     from utango_hook.git.settings import Settings
     from utango_hook.plan.propose import Proposer
 
@@ -30,21 +35,21 @@ def run(_: object = None) -> int:
 
 
 def _run_within_budget(start: float) -> int:
-    from utango_hook.git.repo import Repo
-    from utango_hook.git.settings import read_settings
-
     def give_up() -> None:
         complain(f"not checked: it took over {settings.timeout:g} s (untangle.timeout)")
         os._exit(0)
 
     repo = Repo.find()
+    state = in_background(lambda: read_state(repo))
+    from utango_hook.git.settings import read_settings
+
     settings = read_settings(repo)
     if settings.mode == "off":
         return 0
     watchdog = threading.Timer(start + settings.timeout - time.monotonic(), give_up)
     watchdog.start()
     try:
-        lines = _warning(repo, settings)
+        lines = _warning(repo, settings, state())
     finally:
         watchdog.cancel()
     if lines:
@@ -52,13 +57,11 @@ def _run_within_budget(start: float) -> int:
     return int(bool(lines) and settings.mode == "block")
 
 
-def _warning(repo: "Repo", settings: "Settings") -> list[str]:
+def _warning(repo: Repo, settings: "Settings", state: State) -> list[str]:
     from utango_hook.git.amend import is_amending
     from utango_hook.git.changes import read_between, read_staged
-    from utango_hook.git.proposal import if_tangled
-    from utango_hook.git.state import read_state
 
-    head, operation = read_state(repo)
+    head, operation = state
     if head is None or operation:
         return []
     base: str | None = head
@@ -66,7 +69,10 @@ def _warning(repo: "Repo", settings: "Settings") -> list[str]:
         base = repo.resolve(head + "^")
         if base is None or repo.resolve(head + "^2"):
             return []
-    proposer = if_tangled(repo, base, read_staged(repo, base), settings)
+    staged = in_background(lambda: read_staged(repo, base))
+    from utango_hook.git.proposal import if_tangled
+
+    proposer = if_tangled(repo, base, staged(), settings)
     # An amended commit is judged whole, but a tangle that was let through once is not raised again.
     if not proposer or (
         amending and if_tangled(repo, base, read_between(repo, base, head), settings)
@@ -77,7 +83,7 @@ def _warning(repo: "Repo", settings: "Settings") -> list[str]:
     return [] if is_staged_by_us(repo) else _advice(repo, proposer, settings, amending)
 
 
-def _advice(repo: "Repo", proposer: "Proposer", settings: "Settings", amending: bool) -> list[str]:
+def _advice(repo: Repo, proposer: "Proposer", settings: "Settings", amending: bool) -> list[str]:
     from utango_hook.cli.launcher import command
     from utango_hook.cli.show import concern_lines
 

@@ -40,8 +40,8 @@ def dispatch(words: list[str]) -> int:
     except UntangleError as error:
         complain(error)
     except ModuleNotFoundError as error:
-        extra = "[train]" if error.name in _TRAINING_PACKAGES else ""
-        complain(f"{error.name} is not installed; run `pip install 'git-untangle{extra}'`")
+        wanted = ".[train]" if error.name in _TRAINING_PACKAGES else "."
+        complain(f"{error.name} is missing; run `pip install '{wanted}'` in git-untangle's source")
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:

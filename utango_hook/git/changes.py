@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 
 from utango_hook.change import Change, Entry, FileChange, Hunk, split_lines
 from utango_hook.errors import UntangleError
@@ -33,7 +33,7 @@ def read_staged(repo: Repo, base: str | None) -> Change:
     return _read(repo, "diff-index", "--cached", "--ita-invisible-in-index", *_DIFF, tree, "--")
 
 
-def read_between(repo: Repo, base: str | None, tip: str, paths: Sequence[str] = ()) -> Change:
+def read_between(repo: Repo, base: str | None, tip: str, paths: Collection[str] = ()) -> Change:
     return _read(repo, "diff-tree", "-r", *_DIFF, base or repo.tree_of(None), tip, "--", *paths)
 
 

@@ -4,6 +4,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from utango_hook.change import Change
+from utango_hook.git.background import in_background
 from utango_hook.git.history import recent_edits, recent_subjects
 from utango_hook.git.repo import Repo
 from utango_hook.git.settings import Settings
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def analyse(repo: Repo, base: str | None, change: Change, settings: Settings) -> Analysis:
-    history = partial(recent_edits, repo, base, change)
+    history = in_background(partial(recent_edits, repo, base, change))
     return Analysis(change, history, settings.model, settings.ignored(change))
 
 

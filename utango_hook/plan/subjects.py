@@ -1,9 +1,7 @@
 """Drafting a subject from what changed. The first rule that applies gives the draft."""
 
-import os
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from difflib import SequenceMatcher
 
 from utango_hook import paths
@@ -13,6 +11,15 @@ from utango_hook.model.analysis import Analysis
 from utango_hook.paths import Role
 from utango_hook.plan.convention import Draft
 from utango_hook.plan.gist import Gist, defined
+from utango_hook.plan.naming import (
+    base_name,
+    decoded,
+    file_names,
+    in_brief,
+    most_telling,
+    owner_of,
+    place_of,
+)
 from utango_hook.text import printable
 from utango_hook.words import is_distinctive, is_name, names
 
@@ -20,7 +27,8 @@ Found = tuple[str, str] | None  # The text and the intent.
 
 _MAX_LENGTH = 72
 _INTENT_OF_ROLE = {Role.TEST: "test", Role.DOC: "docs", Role.CHANGELOG: "docs", Role.CI: "ci"}
-_VERBS = {"fix": "Fix", "feat": "Extend", "refactor": "Refactor"}
+_VERBS = {"fix": "Fix", "feat": "Extend", "refactor": "Rework"}
+_LAYOUT = b" \t\r\n,;'\""
 _VERSION = re.compile(rb"\d+(?:\.\d+)+[-\w.]*")
 
 
@@ -28,7 +36,7 @@ def draft(analysis: Analysis, lines: frozenset[Line]) -> Draft:
     gist = Gist(analysis, lines)
     if not gist.main:
         path = analysis.change.files[min(lines).file].path
-        return Draft(printable(f"Refresh {_base(path)}"), "chore", path)
+        return Draft(printable(f"Refresh {base_name(path)}"), "chore", path)
     text, intent = next(found for rule in _RULES if (found := rule(gist)))
     if gist.role is not Role.SOURCE and intent != "docs":
         intent = _INTENT_OF_ROLE.get(gist.role, "chore")
@@ -45,7 +53,7 @@ def _changelog_entry(gist: Gist) -> Found:
     added = [line for p in gist.by_role.get(Role.CHANGELOG, ()) for line in p.lines[NEW]]
     if gist.role is Role.CHANGELOG or sum(bool(re.match(rb"\s*[-*+] ", n)) for n in added) != 1:
         return None
-    entry = re.search(r"(?ms)^\s*[-*+] +(.*)", _text(b"".join(added)))
+    entry = re.search(r"(?ms)^\s*[-*+] +(.*)", decoded(b"".join(added)))
     sentence = re.sub(r"\[#\d+\]\(\S+\):?|[`*]+", "", entry[1] if entry else "")
     sentence = re.split(r"\.\s|\s+\(?[\[(]?[#@]|\s:\w+:", " ".join(sentence.split()) + " ")[
         0
@@ -55,11 +63,11 @@ def _changelog_entry(gist: Gist) -> Found:
 
 def _files(gist: Gist) -> Found:
     files = gist.files
-    first, listed = files[0], _listed(_base(file.path) for file in files)
+    first, listed = files[0], in_brief(base_name(file.path) for file in files)
     if all(file.old and file.old.path != file.path for file in files):
         old = first.old_path or ""
-        if len(files) == 1 and _base(old) != _base(first.path):
-            return f"Rename {_base(old)} to {_base(first.path)}", "refactor"
+        if len(files) == 1 and base_name(old) != base_name(first.path):
+            return f"Rename {base_name(old)} to {base_name(first.path)}", "refactor"
         return f"Move {listed} to {first.path.rpartition('/')[0] or 'the top folder'}", "refactor"
     if all(not file.new for file in files):
         return f"Remove {listed}", "chore"
@@ -73,13 +81,8 @@ def _files(gist: Gist) -> Found:
 
 
 def _formatting(gist: Gist) -> Found:
-    if any(gist.net) or any(
-        p.net[s].keys() - {b",", b"'", b'"'} for p in gist.main for s in (0, 1)
-    ):
-        return None
-    if all(profile.is_formatting for profile in gist.main) or not gist.nodes:
-        return f"Reformat {_place(gist)}", "style"
-    return None
+    old, new = (b"".join(gist.text(side)).translate(None, _LAYOUT) for side in (OLD, NEW))
+    return (f"Reformat {place_of(gist)}", "style") if old == new else None
 
 
 def _version(gist: Gist) -> Found:
@@ -88,7 +91,7 @@ def _version(gist: Gist) -> Found:
             if old != new and _VERSION.sub(b"", old) == _VERSION.sub(b"", new):
                 before, version = re.split(b"(" + _VERSION.pattern + b")", new, maxsplit=1)[:2]
                 what = re.findall(rb"[A-Za-z][-\w./]+", before)[-1:] or [b"version"]
-                return f"Bump {_text(what[0]).strip('_')} to {_text(version)}", "chore"
+                return f"Bump {decoded(what[0]).strip('_')} to {decoded(version)}", "chore"
     return None
 
 
@@ -106,19 +109,19 @@ def _substitution(gist: Gist) -> Found:
     )
     is_respelt = len(gone) == len(come) and SequenceMatcher(None, old, new).ratio() >= 0.7
     if is_respelt and not defines and (is_prose or not (is_distinctive(old) or old.isdigit())):
-        return f"Fix {'typos' if len(gone) > 1 else 'a typo'} in {_place(gist)}", "docs"
+        return f"Fix {'typos' if len(gone) > 1 else 'a typo'} in {place_of(gist)}", "docs"
     if is_prose or count < 0.6 * max(gone.total(), come.total()):
         return None
     if old[:1].isdigit() or new[:1].isdigit():
-        what = next((_text(defined(n)) for n in gist.nodes if defined(n)), None)
-        change = f"{_text(old)} to {_text(new)}"
+        what = next((decoded(defined(n)) for n in gist.nodes if defined(n)), None)
+        change = f"{decoded(old)} to {decoded(new)}"
         return (
-            f"Change {what} from {change}" if what else f"Change {change} in {_place(gist)}",
+            f"Change {what} from {change}" if what else f"Change {change} in {place_of(gist)}",
             "fix",
         )
     if defines and (count > 1 or any(node.name == old for node in gist.nodes)):
-        return f"Rename {_text(old)} to {_text(new)}", "refactor"
-    return f"Use {_text(new)} instead of {_text(old)} in {_place(gist)}", gist.intent
+        return f"Rename {decoded(old)} to {decoded(new)}", "refactor"
+    return f"Use {decoded(new)} instead of {decoded(old)} in {place_of(gist)}", gist.intent
 
 
 def _comments_and_imports(gist: Gist) -> Found:
@@ -126,11 +129,11 @@ def _comments_and_imports(gist: Gist) -> Found:
     adds, removes = any(gist.net[NEW]), any(gist.net[OLD])
     if kinds == {Kind.IMPORT}:
         verb = "Tidy" if adds == removes else "Add missing" if adds else "Remove unused"
-        return f"{verb} imports in {_place(gist)}", "refactor" if removes else "fix"
+        return f"{verb} imports in {place_of(gist)}", "refactor" if removes else "fix"
     if kinds == {Kind.COMMENT}:
         if gist.text(OLD) and gist.text(NEW) and len(gist.text(NEW)) < 2 * len(gist.text(OLD)):
-            return f"Reword comments in {_place(gist)}", "docs"
-        return f"{'Document' if adds else 'Remove comments from'} {_place(gist)}", "docs"
+            return f"Reword comments in {place_of(gist)}", "docs"
+        return f"{'Document' if adds else 'Remove comments from'} {place_of(gist)}", "docs"
     return None
 
 
@@ -138,12 +141,12 @@ def _prose(gist: Gist) -> Found:
     if gist.role not in (Role.DOC, Role.CHANGELOG):
         return None
     headings = [node for node in gist.definitions(NEW) if node.kind is Kind.HEADING]
-    topic = [_text(name) for name, _ in gist.net[NEW].most_common() if is_distinctive(name)][:1]
+    topic = [decoded(name) for name, _ in gist.net[NEW].most_common() if is_distinctive(name)][:1]
     if headings or (topic and not gist.net[OLD]):
-        return f"Document {_text(headings[0].name) if headings else topic[0]}", "docs"
+        return f"Document {decoded(headings[0].name) if headings else topic[0]}", "docs"
     verb = "Reword" if all(gist.net) else "Expand" if gist.net[NEW] else "Shorten"
-    section = f'"{_text(gist.largest.scopes[0].name)}" in ' if gist.largest.scopes else ""
-    return f"{verb} {section if len(gist.files) == 1 else ''}{_file_names(gist)}", "docs"
+    section = f'"{decoded(gist.largest.scopes[0].name)}" in ' if gist.largest.scopes else ""
+    return f"{verb} {section if len(gist.files) == 1 else ''}{file_names(gist)}", "docs"
 
 
 def _moves(gist: Gist) -> Found:
@@ -154,14 +157,18 @@ def _moves(gist: Gist) -> Found:
     moved = [
         node
         for name, node in new.items()
-        if name in old and _owner(gist, node) != _owner(gist, old[name])
+        if name in old and owner_of(gist, node) != owner_of(gist, old[name])
     ]
     if moved and 2 * gist.net[NEW].total() < sum(len(names(line)) for line in gist.text(NEW)):
         return (
-            f"Move {_listed(_text(n.name) for n in moved)} to {_owner(gist, moved[0])}",
+            f"Move {in_brief(decoded(n.name) for n in moved)} to {owner_of(gist, moved[0])}",
             "refactor",
         )
     return None
+
+
+def _opens(node: Node) -> bool:
+    return bool(node.name) and any(line.number == node.first for line in node.lines)
 
 
 def _tests(gist: Gist) -> Found:
@@ -170,7 +177,7 @@ def _tests(gist: Gist) -> Found:
     added = [node for node in gist.definitions(NEW) if node.kind is Kind.FUNCTION]
     subject = paths.tested_name(gist.file(gist.largest).path)
     if len(added) == 1:
-        title = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", _text(added[0].name))
+        title = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", decoded(added[0].name))
         return "Test " + re.sub(r"(?i)^(test|should) ", "", title).strip().lower(), "test"
     return (f"Add tests for {subject}", "test") if added else None
 
@@ -181,19 +188,19 @@ def _definitions(gist: Gist) -> Found:
         outermost = [
             node for node in found if not any(outer in found for outer in list(node.lineage())[1:])
         ]
-        outermost = [node for node in outermost if _most_telling([defined(node)])]
+        outermost = [node for node in outermost if most_telling([defined(node)])]
         if not outermost or (found is added and len(removed) > 2 * len(added)):
             continue
         main = outermost[0]
-        what = _listed(_text(defined(node)) for node in outermost if node.kind is main.kind)
+        what = in_brief(decoded(defined(node)) for node in outermost if node.kind is main.kind)
         if found is added and (source := _extracted_from(gist, main)):
             return f"Extract {what} from {source}", "refactor"
         if found is added and len(removed) == len(added) == 1:
-            return f"Replace {_text(defined(removed[0]))} with {what}", "refactor"
+            return f"Replace {decoded(defined(removed[0]))} with {what}", "refactor"
         # What an existing function calls is usually a means, and that function the subject.
         if found is added and gist.intent != "feat" and (user := _user_of(gist, main)):
-            return f"{_VERBS[gist.intent]} {user} with {_text(defined(main))}", gist.intent
-        owner = _owner(gist, main)
+            return f"{_VERBS[gist.intent]} {user} with {decoded(defined(main))}", gist.intent
+        owner = owner_of(gist, main)
         where = "" if paths.subject(owner) == paths.subject(what) else f" {preposition} {owner}"
         return f"{verb} {what}{where}", "feat" if found is added else "refactor"
     return None
@@ -202,7 +209,7 @@ def _definitions(gist: Gist) -> Found:
 def _user_of(gist: Gist, definition: Node) -> str | None:
     existing = {node.name for node in gist.analysis.delta.nodes if node.label != NEW}
     users = (p.function for p in gist.main if defined(definition) in p.net[NEW])
-    return next((_text(user.name) for user in users if user and user.name in existing), None)
+    return next((decoded(user.name) for user in users if user and user.name in existing), None)
 
 
 def _extracted_from(gist: Gist, function: Node) -> str | None:
@@ -211,7 +218,7 @@ def _extracted_from(gist: Gist, function: Node) -> str | None:
         moved = sum(line.strip() in body for line in profile.lines[OLD])
         calls = function.name in profile.net[NEW]
         if calls and 2 * moved >= len(profile.lines[OLD]) > 1 and profile.function:
-            return _text(profile.function.name)
+            return decoded(profile.function.name)
     return None
 
 
@@ -223,23 +230,23 @@ def _parameters(gist: Gist) -> Found:
             if function in heads and function.label == side and name not in (b"", function.name):
                 others = gist.text(1 - side)
                 if gist.net[side][name] > 1 and not any(name in names(line) for line in others):
-                    text = f"{verb} {_text(name)} {preposition} {_text(function.name)}"
+                    text = f"{verb} {decoded(name)} {preposition} {decoded(function.name)}"
                     return text, "feat" if side == NEW else "refactor"
     return None
 
 
 def _behaviour(gist: Gist) -> Found:
-    place, largest = _place(gist), gist.largest
+    place, largest = place_of(gist), gist.largest
     gone, come = gist.net
     labelled = [[node for node in largest.nodes if node.label == side] for side in (OLD, NEW)]
     guards = [[node for node in nodes if node.kind is Kind.BRANCH] for nodes in labelled]
     if len(guards[NEW]) > len(guards[OLD]):
         condition = names(gist.analysis.delta.text(guards[NEW][0]))[1:]
-        if checked := _most_telling(name for name in condition if name in largest.net[NEW]):
+        if checked := most_telling(name for name in condition if name in largest.net[NEW]):
             absent = {b"null", b"None", b"nil", b"NULL", b"undefined"} & set(condition)
             return f"{'Handle a missing' if absent else 'Check'} {checked} in {place}", "fix"
     used, dropped = (
-        _most_telling(
+        most_telling(
             name for node in labelled[side] for name in node.calls if name in gist.net[side]
         )
         for side in (NEW, OLD)
@@ -248,9 +255,9 @@ def _behaviour(gist: Gist) -> Found:
         instead = f" instead of {dropped}" if dropped and len(used + dropped + place) < 50 else ""
         return f"Use {used}{instead} in {place}", gist.intent
     if gone and not come:
-        what = dropped or _most_telling(gone)
+        what = dropped or most_telling(gone)
         return (f"Remove {what} from {place}" if what else f"Simplify {place}"), "refactor"
-    topic = _most_telling(filter(is_distinctive, [*come, *filter(is_name, largest.kept)]))
+    topic = most_telling(filter(is_distinctive, [*come, *filter(is_name, largest.kept)]))
     verb = _VERBS[gist.intent]
     if gist.role is not Role.SOURCE:
         verb = "Adjust"
@@ -263,64 +270,14 @@ def _behaviour(gist: Gist) -> Found:
 
 
 _RULES: tuple[Callable[[Gist], Found], ...] = (
-    *(_changelog_entry, _files, _formatting, _version, _substitution, _comments_and_imports),
-    *(_prose, _moves, _tests, _definitions, _parameters, _behaviour),
+    *(
+        _changelog_entry,
+        _files,
+        _formatting,
+        _version,
+        _moves,
+        _substitution,
+        _comments_and_imports,
+    ),
+    *(_prose, _tests, _definitions, _parameters, _behaviour),
 )
-
-
-def _place(gist: Gist) -> str:
-    """The narrowest name that covers most of the edit."""
-    pieces = [p for p in gist.main if any(node.kind is not Kind.IMPORT for node in p.nodes)]
-    for depth in (0, -1) if gist.role in (Role.SOURCE, Role.TEST) else ():
-        found = Counter(p.scopes[depth].name for p in pieces if p.scopes)
-        for name, count in found.most_common(1):
-            if 2 * count > len(pieces):
-                return _text(name)
-    return _file_names(gist)
-
-
-def _file_names(gist: Gist) -> str:
-    if len(gist.files) > 2:
-        folder = os.path.commonprefix([file.path.split("/")[:-1] for file in gist.files])
-        return paths.topic("/".join([*folder, "index"])) if folder else f"{len(gist.files)} files"
-    name = paths.topic if gist.role in (Role.SOURCE, Role.TEST) else _base
-    return _listed(name(file.path) for file in gist.files)
-
-
-def _owner(gist: Gist, node: Node) -> str:
-    scope = node.parent.scope() if node.parent else None
-    path = gist.analysis.change.files[node.file].path
-    if scope:
-        return _text(scope.name).partition("<")[0]
-    return paths.topic(path) if gist.role is Role.SOURCE else _base(path)
-
-
-def _opens(node: Node) -> bool:
-    return bool(node.name) and any(line.number == node.first for line in node.lines)
-
-
-def _most_telling(found: Iterable[bytes]) -> str | None:
-    worthy = [name for name in found if len(name) > 2 and not name[:1].isdigit()]
-    worthy = [name for name in worthy if name not in _KEYWORDS]
-    return _text(max(worthy, key=is_distinctive)) if worthy else None
-
-
-_KEYWORDS = set(
-    b"and not self this null None nil NULL undefined true false True False return else let var "
-    b"const new len err typeof instanceof isinstance final public private static void".split()
-)
-
-
-def _listed(items: Iterable[str]) -> str:
-    first, *rest = dict.fromkeys(items)
-    if len(rest) == 1 and len(first + rest[0]) < 44:
-        return f"{first} and {rest[0]}"
-    return f"{first} and {len(rest)} more" if rest else first
-
-
-def _base(path: str) -> str:
-    return path.rpartition("/")[2]
-
-
-def _text(name: bytes) -> str:
-    return name.decode(errors="replace")

@@ -28,7 +28,8 @@ class Config:
     word_dropout: float = 0.15
     count_weight: float = 0.6
     intent_weight: float = 0.15
-    max_units: int = 64
+    usual_units: int = 20
+    max_units: int = 80
     seed: int = 2027
 
 

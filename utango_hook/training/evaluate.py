@@ -5,21 +5,18 @@ from pathlib import Path
 
 import numpy as np
 
-from utango_hook.change import Change, Line
+from utango_hook.change import Line
 from utango_hook.errors import UntangleError
-from utango_hook.git.changes import read_between
 from utango_hook.git.proposal import analyse, proposer_for
-from utango_hook.git.repo import Repo
 from utango_hook.git.settings import Settings
 from utango_hook.graph.delta import Delta
 from utango_hook.graph.nodes import BOTH, Kind
 from utango_hook.model.arrays import Array
 from utango_hook.plan.groups import positions
 from utango_hook.plan.order import Parts
-from utango_hook.provenance import concerns_of, edits_in, trace
 from utango_hook.training.baselines import BASELINES
 from utango_hook.training.cases import Case
-from utango_hook.training.examples import open_clone, read_case
+from utango_hook.training.examples import open_clone, read_case, true_concerns
 from utango_hook.training.measures import Outcome
 
 
@@ -65,9 +62,3 @@ def scored(case: Case, delta: Delta, concerns: dict[Line, int], parts: Parts) ->
         statements=table(list(statements.values())),
         unchanged=sum(n.label == BOTH and n.kind is not Kind.FILE for n in delta.nodes),
     )
-
-
-def true_concerns(repo: Repo, case: Case, change: Change) -> dict[Line, int]:
-    steps = zip([case.base, *case.commits], case.commits)
-    labels = case.labels or trace([edits_in(read_between(repo, *step)) for step in steps])[0]
-    return concerns_of(change, labels)

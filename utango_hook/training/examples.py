@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, partial
 from hashlib import sha256
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from utango_hook.change import Change
+from utango_hook.change import Change, Line
 from utango_hook.errors import UntangleError
 from utango_hook.git.changes import read_between
 from utango_hook.git.history import recent_edits
@@ -22,7 +23,7 @@ from utango_hook.model.pair_features import SAME_FILE
 from utango_hook.model.profiles import profile_of
 from utango_hook.model.units import find_units
 from utango_hook.parallel import in_parallel
-from utango_hook.provenance import concerns_of
+from utango_hook.provenance import concerns_of, edits_in, trace
 from utango_hook.training.cases import Case, find_clone
 
 MAX_CONCERNS = 3
@@ -66,6 +67,13 @@ def read_case(repo: Repo, case: Case) -> Change:
     return read_between(repo, case.base, case.commits[-1], case.paths)
 
 
+def true_concerns(repo: Repo, case: Case, change: Change) -> dict[Line, int]:
+    """A mined case has its labels, and a listed one is traced."""
+    steps = pairwise([case.base, *case.commits])
+    labels = case.labels or trace([edits_in(read_between(repo, *step)) for step in steps])[0]
+    return concerns_of(change, labels)
+
+
 def _shards(cases: list[Case]) -> Iterator[list[Case]]:
     for repo in dict.fromkeys(case.repo for case in cases):
         own = [case for case in cases if case.repo == repo]
@@ -88,9 +96,9 @@ def _write_shard(clones: Path, hops: int, job: tuple[list[Case], Path]) -> None:
 def example_of(repo: Repo, case: Case, hops: int) -> Example | None:
     try:
         change = read_case(repo, case)
+        concerns = true_concerns(repo, case, change)
     except UntangleError:
         return None  # A blob that the clone lacks.
-    concerns = concerns_of(change, case.labels)
     if not concerns:
         return None
     delta = build_delta(change)

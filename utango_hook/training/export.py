@@ -53,7 +53,7 @@ def traced(
             tuple(inputs.values()),
             content,  # type: ignore[arg-type]
             input_names=list(inputs),
-            output_names=outputs,
+            output_names=list(outputs),
             dynamic_axes=axes,
             opset_version=17,
             dynamo=False,

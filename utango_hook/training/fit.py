@@ -3,7 +3,6 @@
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from math import ceil
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +36,8 @@ def fit(
     config = network.config
     usable = [e for e in examples if 1 < len(e.counts) <= config.max_units]
     usable = [e for e in usable if config.evidence or e.concerns > 1]  # The paper has no singles.
-    steps = config.epochs * ceil(len(usable) / config.batch_cases)
+    epochs = [_batches(usable, config, epoch) for epoch in range(config.epochs)]
+    steps = sum(map(len, epochs))
     descent = Descent(network.parameters(), config.learning_rate, config.weight_decay, steps)
     parts: list[Any] = [network, descent.optimizer, descent.schedule]
     run, done = f"{config} on {len(usable)} cases", 0
@@ -48,7 +48,7 @@ def fit(
     for epoch in range(done + 1, config.epochs + 1):
         network.train()
         torch.manual_seed(config.seed + epoch)
-        batches = by_size(usable, config.batch_cases, random.Random(config.seed + epoch))
+        batches = epochs[epoch - 1]
         total = 0.0
         for chosen in with_progress(batches, len(batches), f"Epoch {epoch} of {config.epochs}"):
             batch = batch_of(chosen)
@@ -61,6 +61,13 @@ def fit(
             partial.replace(checkpoint)
         yield epoch, total / max(len(batches), 1)
     network.eval()
+
+
+def _batches(examples: Sequence[Example], config: Config, epoch: int) -> list[list[Example]]:
+    """A case costs the square of its units, so a large one is left out of most epochs."""
+    draw = random.Random(config.seed + epoch)
+    drawn = [e for e in examples if draw.random() < (config.usual_units / len(e.counts)) ** 1.5]
+    return by_size(drawn, config.batch_cases, draw)
 
 
 def _loss(network: Network, outputs: Outputs, batch: Batch) -> Tensor:

@@ -11,7 +11,7 @@ from utango_hook.training.calibrate import calibrated, judged, outcome_of
 from utango_hook.training.examples import Example
 from utango_hook.training.export import save, to_onnx
 from utango_hook.training.fit import fit
-from utango_hook.training.measures import means
+from utango_hook.training.measures import Outcome, means
 from utango_hook.training.network import Network
 
 
@@ -49,5 +49,9 @@ def finished(
 
 
 def scores(network: runtime.Network, card: Card, examples: Sequence[Example]) -> dict[str, float]:
+    return means(outcomes(network, card, examples))
+
+
+def outcomes(network: runtime.Network, card: Card, examples: Sequence[Example]) -> list[Outcome]:
     judgements = judged(network, card, examples)
-    return means([outcome_of(e, j, card) for e, j in zip(examples, judgements, strict=True)])
+    return [outcome_of(e, j, card) for e, j in zip(examples, judgements, strict=True)]

@@ -59,7 +59,7 @@ def pretrain(texts: Sequence[str], folder: Path, epochs: int, log: Callable[[str
         attention_probs_dropout_prob=0.0,
         initializer_range=0.08,
     )
-    model = transformers.BertForMaskedLM(config)  # type: ignore[no-untyped-call]
+    model = transformers.BertForMaskedLM(config)
     pieces = [tuple(row.ids) for row in tokenizer.encode_batch_fast(list(texts))]
     batches = [(torch.tensor(ids), torch.tensor(mask)) for _, ids, mask in padded_batches(pieces)]
     descent = Descent(model.parameters(), 4e-3, 0.01, epochs * len(batches))
@@ -73,7 +73,8 @@ def pretrain(texts: Sequence[str], folder: Path, epochs: int, log: Callable[[str
             guesses = model.cls(model.bert(shown, mask).last_hidden_state[asked])
             total += descent.step(nn.functional.cross_entropy(guesses, ids[asked]))
         log(f"Pre-training {epoch} of {epochs}: loss {total / len(batches):.3f}")
-    transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(folder)
+    wrapped = transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer)  # type: ignore[no-untyped-call]
+    wrapped.save_pretrained(folder)
     model.bert.save_pretrained(folder)
 
 

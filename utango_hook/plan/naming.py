@@ -1,0 +1,64 @@
+"""What a subject calls the things and places that changed."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable
+
+from utango_hook import paths
+from utango_hook.graph.nodes import Kind, Node
+from utango_hook.paths import Role
+from utango_hook.plan.gist import Gist
+from utango_hook.words import is_distinctive
+
+_KEYWORDS = set(
+    b"and not self this null None nil NULL undefined true false True False return else let var "
+    b"const new len err typeof instanceof isinstance final public private static void".split()
+)
+
+
+def place_of(gist: Gist) -> str:
+    """The narrowest name that covers most of the edit."""
+    pieces = [p for p in gist.main if any(node.kind is not Kind.IMPORT for node in p.nodes)]
+    for depth in (0, -1) if gist.role in (Role.SOURCE, Role.TEST) else ():
+        found = Counter(p.scopes[depth].name for p in pieces if p.scopes)
+        for name, count in found.most_common(1):
+            if 2 * count > len(pieces):
+                return decoded(name)
+    return file_names(gist)
+
+
+def file_names(gist: Gist) -> str:
+    if len(gist.files) > 2:
+        folder = os.path.commonprefix([file.path.split("/")[:-1] for file in gist.files])
+        return paths.topic("/".join([*folder, "index"])) if folder else f"{len(gist.files)} files"
+    name = paths.topic if gist.role in (Role.SOURCE, Role.TEST) else base_name
+    return in_brief(name(file.path) for file in gist.files)
+
+
+def owner_of(gist: Gist, node: Node) -> str:
+    scope = node.parent.scope() if node.parent else None
+    path = gist.analysis.change.files[node.file].path
+    if scope:
+        return decoded(scope.name).partition("<")[0]
+    return paths.topic(path) if gist.role is Role.SOURCE else base_name(path)
+
+
+def most_telling(found: Iterable[bytes]) -> str | None:
+    worthy = [name for name in found if len(name) > 2 and not name[:1].isdigit()]
+    worthy = [name for name in worthy if name not in _KEYWORDS]
+    return decoded(max(worthy, key=is_distinctive)) if worthy else None
+
+
+def in_brief(items: Iterable[str]) -> str:
+    first, *rest = dict.fromkeys(items)
+    if len(rest) == 1 and len(first + rest[0]) < 44:
+        return f"{first} and {rest[0]}"
+    return f"{first} and {len(rest)} more" if rest else first
+
+
+def base_name(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def decoded(name: bytes) -> str:
+    return name.decode(errors="replace")
