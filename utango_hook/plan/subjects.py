@@ -26,6 +26,7 @@ from utango_hook.words import is_distinctive, is_name, names
 Found = tuple[str, str] | None  # The text and the intent.
 
 _MAX_LENGTH = 72
+_MANY_FILES = 6
 _INTENT_OF_ROLE = {Role.TEST: "test", Role.DOC: "docs", Role.CHANGELOG: "docs", Role.CI: "ci"}
 _VERBS = {"fix": "Fix", "feat": "Extend", "refactor": "Rework"}
 _LAYOUT = b" \t\r\n,;'\""
@@ -71,7 +72,11 @@ def _files(gist: Gist) -> Found:
         return f"Move {listed} to {first.path.rpartition('/')[0] or 'the top folder'}", "refactor"
     if all(not file.new for file in files):
         return f"Remove {listed}", "chore"
-    if all(not file.old for file in files) and not gist.definitions(NEW):
+    if all(not file.old for file in files) and len(files) > _MANY_FILES:
+        return f"Add {file_names(gist)}", "feat"
+    if all(not file.old for file in files) and not most_telling(
+        map(defined, gist.definitions(NEW))
+    ):
         return f"Add {listed}", "feat"
     if any(file.hunks for file in files):
         return None

@@ -12,9 +12,12 @@ from torch import Tensor
 from utango_hook.model.arrays import Array
 from utango_hook.model.cluster import unit_weights
 from utango_hook.model.intents import INTENTS
+from utango_hook.model.vocabulary import bag
 from utango_hook.training.examples import MAX_CONCERNS, Example
 from utango_hook.training.network import PADDED, Inputs
+from utango_hook.words import names
 
+_SUBJECT_WORDS = 10
 # The first that matches names a subject's intent. Subjects are never an input.
 _INTENT_WORDS = {
     "docs": r"^docs?\b|\b(typos?|spelling|javadocs?|docstrings?|comments?|documentation)\b",
@@ -35,6 +38,7 @@ class Batch(NamedTuple):
     weights: Tensor  # (B, U): zero for a unit without labels
     concerns: Tensor  # (B,)
     intents: Tensor  # (B, concerns, intents): one-hot, or zero where the subject does not tell
+    subjects: Tensor  # (B, concerns, words)
 
 
 def by_size(examples: Sequence[Example], size: int, shuffle: random.Random) -> list[list[Example]]:
@@ -48,16 +52,19 @@ def batch_of(examples: Sequence[Example]) -> Batch:
     counts = _padded([example.counts for example in examples])
     lines = counts.sum(-1)
     intents = np.zeros((len(examples), MAX_CONCERNS, len(INTENTS)), np.float32)
-    for row, example in zip(intents, examples, strict=True):
+    subjects = np.zeros((len(examples), MAX_CONCERNS, _SUBJECT_WORDS), np.int64)
+    for row, example in enumerate(examples):
         for concern, subject in enumerate(example.case.subjects):
+            subjects[row, concern] = bag(names(subject.encode(errors="replace")), _SUBJECT_WORDS)
             if intent := intent_of(subject):
-                row[concern, INTENTS.index(intent)] = 1
+                intents[row, concern, INTENTS.index(intent)] = 1
     return Batch(
         inputs_of([example.arrays for example in examples]),
         torch.from_numpy(counts / np.maximum(lines, 1)[..., None]),
         torch.from_numpy(unit_weights(lines) * (lines > 0)),
         torch.tensor([example.concerns for example in examples]),
         torch.from_numpy(intents),
+        torch.from_numpy(subjects),
     )
 
 

@@ -28,6 +28,7 @@ class Config:
     word_dropout: float = 0.15
     count_weight: float = 0.6
     intent_weight: float = 0.15
+    subject_weight: float = 0.1
     usual_units: int = 20
     max_units: int = 80
     seed: int = 2027

@@ -9,17 +9,15 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from utango_hook.model.vocabulary import BUCKETS
 from utango_hook.parallel import with_progress
-from utango_hook.training.batches import Batch, batch_of, by_size
+from utango_hook.training.batches import batch_of, by_size
 from utango_hook.training.config import Config
-from utango_hook.training.descent import Descent
+from utango_hook.training.descent import Descent, muon_and_adam
 from utango_hook.training.examples import Example
-from utango_hook.training.network import Network, Outputs
-
-_TEMPERATURE = 0.2
+from utango_hook.training.losses import loss_of
+from utango_hook.training.network import Network
 
 
 def new_network(config: Config, examples: Sequence[Example]) -> Network:
@@ -38,8 +36,8 @@ def fit(
     usable = [e for e in usable if config.evidence or e.concerns > 1]  # The paper has no singles.
     epochs = [_batches(usable, config, epoch) for epoch in range(config.epochs)]
     steps = sum(map(len, epochs))
-    descent = Descent(network.parameters(), config.learning_rate, config.weight_decay, steps)
-    parts: list[Any] = [network, descent.optimizer, descent.schedule]
+    descent = Descent(muon_and_adam(network, config.learning_rate, config.weight_decay), steps)
+    parts: list[Any] = [network, *descent.parts]
     run, done = f"{config} on {len(usable)} cases", 0
     if checkpoint and checkpoint.exists() and (saved := torch.load(checkpoint))["run"] == run:
         done = saved["epoch"]
@@ -52,7 +50,7 @@ def fit(
         total = 0.0
         for chosen in with_progress(batches, len(batches), f"Epoch {epoch} of {config.epochs}"):
             batch = batch_of(chosen)
-            total += descent.step(_loss(network, network(batch.inputs), batch))
+            total += descent.step(loss_of(network, network(batch.inputs), batch))
         if checkpoint:
             partial = checkpoint.with_suffix(".partial")
             torch.save(
@@ -68,31 +66,6 @@ def _batches(examples: Sequence[Example], config: Config, epoch: int) -> list[li
     draw = random.Random(config.seed + epoch)
     drawn = [e for e in examples if draw.random() < (config.usual_units / len(e.counts)) ** 1.5]
     return by_size(drawn, config.batch_cases, draw)
-
-
-def _loss(network: Network, outputs: Outputs, batch: Batch) -> Tensor:
-    """The paper's loss is over hard assignments and has no gradient; this is its smooth form."""
-    config = network.config
-    margins = (outputs.similarity - network.threshold) / _TEMPERATURE
-    loss = (_pair_loss(margins, batch) * (batch.concerns > 1)).mean() * 2
-    if not config.evidence:
-        return loss
-    intents = batch.shares @ batch.intents * batch.weights[..., None]
-    intent_loss = -(intents * outputs.intents.log_softmax(-1)).sum((1, 2)) / batch.weights.sum(1)
-    return (
-        loss
-        + _pair_loss(outputs.together, batch).mean()
-        + config.count_weight * cross_entropy(outputs.concerns, batch.concerns - 1)
-        + config.intent_weight * intent_loss.mean()
-    )
-
-
-def _pair_loss(logits: Tensor, batch: Batch) -> Tensor:
-    """Per change, so that a large one counts no more than a small one."""
-    together = (batch.shares @ batch.shares.transpose(1, 2)).clamp(0, 1)
-    weights = batch.weights[:, None] * batch.weights[:, :, None] * (1 - torch.eye(logits.shape[1]))
-    losses = binary_cross_entropy_with_logits(logits, together, weights, reduction="none")
-    return losses.sum((1, 2)) / weights.sum((1, 2)).clamp(min=1e-6)
 
 
 def _widespread(examples: Sequence[Example], size: int) -> Tensor:

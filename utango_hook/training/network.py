@@ -86,6 +86,7 @@ class Network(nn.Module):
             self.dropout = nn.Dropout(config.dropout)
             self.affinity = Affinity(config)
             self.intent = nn.Linear(config.unit_width, len(INTENTS))
+            self.topic = nn.Linear(config.unit_width, config.word_width)  # For training only.
 
     def forward(self, inputs: Inputs) -> Outputs:
         features = inputs.unit_features

@@ -16,7 +16,7 @@ from utango_hook.forecast.features import EVERYTHING, FEATURES
 from utango_hook.forecast.runtime import Piece, padded_batches, pieces_of
 from utango_hook.model.arrays import Array
 from utango_hook.parallel import with_progress
-from utango_hook.training.descent import Descent
+from utango_hook.training.descent import Descent, adam
 from utango_hook.training.forecast.encoder import Encoder
 from utango_hook.training.forecast.samples import Sample
 
@@ -85,7 +85,7 @@ class Regression:
         if tuned:
             groups.append({"params": tuned.train().parameters(), "lr": recipe.encoder_rate})
         batches = ceil(len(samples) / recipe.batch)
-        descent = Descent(groups, recipe.rate, 0.01, recipe.epochs * batches)
+        descent = Descent([adam(groups, recipe.rate, 0.01)], recipe.epochs * batches)
         for epoch in range(recipe.epochs):
             order = random.Random(epoch).sample(range(len(samples)), len(samples))
             for batch in with_progress(range(batches), batches, f"Epoch {epoch + 1}"):
