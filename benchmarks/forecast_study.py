@@ -28,16 +28,16 @@ SEEN_CHARACTERS = 300
 
 def forecasts(training: list[Sample], test: list[Sample], code: str) -> Iterator[tuple[str, Array]]:
     few = random.Random(0).sample(training, FEW)
-    counted = Recipe(epochs=8, rate=1e-2)
+    counted = Recipe()
     text = Recipe(code, columns=(SIZE,), epochs=1)
     short = replace(text, batch=16)
     english = replace(short, encoder=ENGLISH, encoder_rate=LARGE_ENCODER_RATE)
     inputs = [sample.definition for sample in test], [sample.features for sample in test]
     yield "**shipped: code and history**", np.array(Forecaster(SHIPPED).expected(*inputs))
     for name, recipe, samples in (
-        ("conventional", replace(counted, columns=(CONVENTIONAL,), hidden=0), training),
-        ("own past changes", replace(counted, columns=(SIZE, OWN_PAST), hidden=0), training),
-        ("counts and history, no encoder", Recipe(), training),
+        ("conventional", replace(counted, columns=(CONVENTIONAL,)), training),
+        ("own past changes", replace(counted, columns=(SIZE, OWN_PAST)), training),
+        ("counts and history, no encoder", counted, training),
         ("code, fine-tuned", text, training),
         ("code, frozen", replace(text, frozen=True, epochs=3), training),
         ("code, fine-tuned, MSE loss", replace(text, loss=squared_error), training),
@@ -71,11 +71,16 @@ def swap_loss(guess: Tensor, labels: Tensor, _: Tensor) -> Tensor:
 
 
 def swap_accuracies(training: list[Sample], test: list[Sample], code: str) -> Iterator[str]:
-    recipe = Recipe(code, columns=(SIZE,), loss=swap_loss, epochs=5, batch=32, encoder_rate=1e-3)
-    model = Regression(recipe).fit(with_swaps(training, False) + with_swaps(training, True))
+    recipe = Recipe(
+        code, columns=(SIZE,), loss=swap_loss, epochs=5, batch=32, rate=1e-3, encoder_rate=1e-3
+    )
+    taught = {classes: with_swaps(training, classes) for classes in (False, True)}
+    model = Regression(recipe).fit(taught[False] + taught[True][:1000])
     for classes, name in ((False, "methods"), (True, "pooled classes")):
         asked = with_swaps(test, classes)
-        right = (model.expected(asked) > 1) == [sample.changes for sample in asked]
+        right = (model.expected(asked) > np.median(model.expected(taught[classes][:600]))) == [
+            sample.changes for sample in asked
+        ]
         yield f"Swapped operands, {len(asked):,} {name}: accuracy {right.mean():.3f}"
 
 

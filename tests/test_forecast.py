@@ -16,7 +16,7 @@ from utango_hook.forecast.features import DAY
 from utango_hook.forecast.runtime import Forecaster
 from utango_hook.forecast.tracking import follow
 from utango_hook.git.repo import Repo
-from utango_hook.git.revisions import mainline, revisions
+from utango_hook.git.revisions import mainline, revisions, with_files
 from utango_hook.model.card import SHIPPED
 from utango_hook.training.forecast import pipeline
 from utango_hook.training.forecast.samples import read_samples
@@ -65,7 +65,7 @@ def test_changes_are_counted_through_renames_in_both_directions(repo):
     repo.git("switch", "main")
     repo.git("merge", "--no-ff", "side")
     opened = Repo.find(str(repo.root))
-    steps = mainline(opened, f"{start}..main")
+    steps = with_files(opened, mainline(opened, f"{start}..main"))
     [future] = revisions(opened, steps[::-1], ["old.py"], backwards=False).values()
     [past] = revisions(opened, steps, ["new.py"], backwards=True).values()
     assert [len(follow(*span, future).times) for span in ((1, 2), (5, 31))] == [0, 3]

@@ -1,5 +1,7 @@
 """What the forecast knows of a definition beside its text."""
 
+from collections.abc import Iterable
+from itertools import repeat
 from math import log, log1p
 from typing import NamedTuple
 
@@ -11,14 +13,15 @@ DAY = 24 * 3600
 YEAR = 365 * DAY
 # The columns that the thesis's conventional model and the past-changes baseline read.
 SIZE, CONVENTIONAL, OWN_PAST, EVERYTHING = slice(1), slice(3), slice(3, 8), slice(None)
-FEATURES = 23
+FEATURES = 22
+_SHORTEST_PAST = 120 * DAY
 _WINDOWS = (30 * DAY, 120 * DAY, YEAR, 2 * YEAR)
 
 
 class Past(NamedTuple):
-    """The stretch of history that was read: its commits' times, and each file's revisions."""
+    """`churn` has each commit's time and the share of the source files that it edited."""
 
-    times: list[int]
+    churn: list[tuple[int, float]]
     files: dict[str, list[Revision]]
 
 
@@ -27,20 +30,25 @@ def features_of(
 ) -> list[list[float]]:
     """The first is the logarithm of the token count, which is the exposure."""
     revisions = past.files.get(path, [])
-    covered = log1p(max(now - min(past.times, default=now), 0) / DAY)
+    # A young or busy repository's history was read less far back; its counts are scaled up.
+    covered = max(now - min((time for time, _ in past.churn), default=now), _SHORTEST_PAST)
+
+    def within(window: int, events: Iterable[tuple[int, float]]) -> float:
+        return sum(size for time, size in events if now - time <= window) * max(window / covered, 1)
 
     def activity(times: list[int]) -> list[float]:
-        counts = [log1p(sum(now - time <= window for time in times)) for window in _WINDOWS]
+        counts = [log1p(within(window, zip(times, repeat(1)))) for window in _WINDOWS]
         return [*counts, log1p(max(now - max(times, default=now - 3 * YEAR), 0) / DAY) / 4]
 
     trails = [follow(found.first, found.last, revisions) for found in definitions]
+    neighbours = within(YEAR, ((time, 1) for trail in trails for time in trail.times))
     shared = [
         *activity([revision.time for revision in revisions]),
-        *(count / 3 for count in activity(past.times)[:3]),
-        covered / 4,
+        *(log(0.05 + within(window, past.churn) * YEAR / window) / 2 for window in _WINDOWS[1:3]),
         float(paths.role(path) is paths.Role.TEST),
         log1p(len(definitions)) / 2,
-        log1p(sum(len(trail.times) for trail in trails) / max(len(trails), 1)),
+        log(0.1 + neighbours / max(len(trails), 1)) / 2,
+        float(any(revision.is_last for revision in revisions)),
     ]
     return [
         [

@@ -13,7 +13,6 @@ from utango_hook.model.card import read_checked
 from utango_hook.model.runtime import open_session
 
 INPUT_TOKENS = 128
-_BATCH = 16
 
 Piece = tuple[int, ...]
 
@@ -32,11 +31,13 @@ def pieces_of(definitions: Sequence[Definition], tokenizer: Tokenizer) -> list[l
     ]
 
 
-def padded_batches(pieces: Sequence[Piece]) -> Iterator[tuple[list[Piece], Array, Array]]:
+def padded_batches(
+    pieces: Sequence[Piece], size: int = 16
+) -> Iterator[tuple[list[Piece], Array, Array]]:
     """Distinct pieces of similar length, with their ids and attention mask."""
     ordered = sorted(set(pieces), key=lambda piece: (len(piece), piece))
-    for start in range(0, len(ordered), _BATCH):
-        batch = ordered[start : start + _BATCH]
+    for start in range(0, len(ordered), size):
+        batch = ordered[start : start + size]
         mask = np.arange(len(batch[-1])) < np.array([[len(piece)] for piece in batch])
         ids = np.zeros(mask.shape, np.int64)
         ids[mask] = np.concatenate(batch)

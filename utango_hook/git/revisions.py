@@ -9,6 +9,7 @@ from utango_hook.forecast.features import YEAR, Past
 from utango_hook.forecast.tracking import Revision
 from utango_hook.git.changes import blob_pair, hunks_of_commits, records_of_commits
 from utango_hook.git.repo import Repo
+from utango_hook.graph.languages import is_source
 
 _PAST_COMMITS = 1000
 
@@ -28,16 +29,26 @@ def mainline(repo: Repo, *selection: str) -> list[Step]:
 
 def read_past(repo: Repo, tip: str, now: int, paths: Iterable[str]) -> Past:
     steps = [s for s in mainline(repo, f"-{_PAST_COMMITS}", tip) if now - s.time <= 2 * YEAR]
-    return Past([step.time for step in steps], revisions(repo, steps, paths, backwards=True))
+    sources = sum(map(is_source, repo.text("ls-tree", "-r", "-z", "--name-only", tip).split("\0")))
+    commits = with_files(repo, steps)
+    churn = [
+        (step.time, sum(bool(f.old) and is_source(f.path) for f in files) / max(sources, 1))
+        for step, files in commits
+    ]
+    return Past(churn, revisions(repo, commits, paths, backwards=True))
+
+
+def with_files(repo: Repo, steps: list[Step]) -> list[tuple[Step, list[FileChange]]]:
+    return list(zip(steps, records_of_commits(repo, [step[1:] for step in steps]), strict=True))
 
 
 def revisions(
-    repo: Repo, steps: list[Step], paths: Iterable[str], backwards: bool
+    repo: Repo, commits: list[tuple[Step, list[FileChange]]], paths: Iterable[str], backwards: bool
 ) -> dict[str, list[Revision]]:
-    """`paths` are those before the first step, in the direction of the walk."""
+    """`paths` are those before the first commit, in the direction of the walk."""
     origins = {path: path for path in paths}
     found: list[tuple[str, Step, FileChange, bool]] = []
-    for step, files in zip(steps, records_of_commits(repo, [s[1:] for s in steps]), strict=True):
+    for step, files in commits:
         renamed = {}
         for file in files:
             near, far = (file.new, file.old) if backwards else (file.old, file.new)

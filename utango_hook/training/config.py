@@ -15,12 +15,12 @@ class Config:
     vocabulary: int = 6000
     word_width: int = 24
     node_width: int = 32
-    unit_width: int = 64
+    unit_width: int = 96
     pair_width: int = 48
     term_heads: int = 10
     rounds: int = 2
     # Optimisation.
-    epochs: int = 6
+    epochs: int = 8
     batch_cases: int = 32
     learning_rate: float = 3e-3
     weight_decay: float = 0.05

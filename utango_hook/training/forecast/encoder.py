@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from utango_hook.errors import UntangleError
 from utango_hook.forecast.runtime import INPUT_TOKENS, padded_batches
 from utango_hook.parallel import with_progress
-from utango_hook.training.descent import Descent, adam
+from utango_hook.training.descent import Descent, muon_and_adam
 
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # Read on import.
 import transformers
@@ -61,8 +61,10 @@ def pretrain(texts: Sequence[str], folder: Path, epochs: int, log: Callable[[str
     )
     model = transformers.BertForMaskedLM(config)
     pieces = [tuple(row.ids) for row in tokenizer.encode_batch_fast(list(texts))]
-    batches = [(torch.tensor(ids), torch.tensor(mask)) for _, ids, mask in padded_batches(pieces)]
-    descent = Descent([adam(model.parameters(), 4e-3, 0.01)], epochs * len(batches))
+    batches = [
+        (torch.tensor(ids), torch.tensor(mask)) for _, ids, mask in padded_batches(pieces, 64)
+    ]
+    descent = Descent(muon_and_adam(model, 4e-3, 0.01), epochs * len(batches))
     for epoch in range(1, epochs + 1):
         random.Random(epoch).shuffle(batches)
         total = 0.0

@@ -7,6 +7,7 @@ import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import ceil
+from typing import Any
 
 import numpy as np
 import torch
@@ -22,6 +23,8 @@ from utango_hook.training.forecast.samples import Sample
 
 Loss = Callable[[Tensor, Tensor, Tensor], Tensor]  # Of log counts, true counts and log tokens.
 
+_HIDDEN = 50
+_COUNTS_EPOCHS, _COUNTS_RATE = 4, 1e-2
 _USUAL_LOG_RATE = -5.5  # Changes per token and year.
 
 
@@ -39,12 +42,11 @@ class Recipe:
     encoder: str | None = None
     frozen: bool = False
     columns: tuple[slice, ...] = (EVERYTHING,)
-    hidden: int = 50  # None of them makes a linear model.
     loss: Loss = poisson
-    epochs: int = 2
+    epochs: int = 1
     batch: int = 64
-    rate: float = 3e-3
-    encoder_rate: float = 3e-4
+    rate: float = 3e-4
+    encoder_rate: float = 1e-4
 
 
 class Head(nn.Module):
@@ -54,19 +56,26 @@ class Head(nn.Module):
         super().__init__()
         columns = [column for part in recipe.columns for column in range(FEATURES)[part]]
         self.register_buffer("columns", torch.tensor(columns))
-        self.linear = nn.Linear(len(columns), 1)
-        self.counted = nn.Linear(len(columns), recipe.hidden or 1)
-        self.encoded = nn.Sequential(nn.Dropout(0.1), nn.Linear(width, recipe.hidden or 1))
-        self.out = nn.Linear(recipe.hidden or 1, 1).requires_grad_(bool(recipe.hidden))
-        for parameter in (*self.linear.parameters(), *self.out.parameters()):
+        # Linear in the counts: with a hidden layer they fit single repositories' habits.
+        self.counted, self.out = nn.Linear(len(columns), 1), nn.Linear(_HIDDEN, 1)
+        self.encoded = nn.Sequential(
+            nn.Linear(width, _HIDDEN), nn.Tanh(), nn.Dropout(0.1), self.out
+        )
+        for parameter in (*self.counted.parameters(), *self.out.parameters()):
             nn.init.zeros_(parameter)
 
     def forward(self, pooled: Tensor, features: Tensor) -> Tensor:
         """The logarithm of the expected changes, with the token count as the exposure: (B,)."""
+        return self.from_counts(features) + self.from_text(pooled)
+
+    def from_counts(self, features: Tensor) -> Tensor:
         centred = torch.cat([features[:, :1] - 4.5, features[:, 1:] - 0.5], 1)[:, self.columns]
-        hidden = (self.counted(centred) + self.encoded(pooled)).tanh()
-        log_rate: Tensor = (self.linear(centred) + self.out(hidden))[:, 0] + _USUAL_LOG_RATE
+        log_rate: Tensor = self.counted(centred)[:, 0] + _USUAL_LOG_RATE
         return log_rate + features[:, 0]
+
+    def from_text(self, pooled: Tensor) -> Tensor:
+        log_factor: Tensor = self.encoded(pooled)[:, 0]
+        return log_factor
 
 
 class Regression:
@@ -77,22 +86,35 @@ class Regression:
         self.head = Head(self.encoder.width if self.encoder else 1, recipe)
 
     def fit(self, samples: Sequence[Sample]) -> "Regression":
-        recipe, tuned = self.recipe, None if self.recipe.frozen else self.encoder
-        pieces, features = self._pieces(samples), _features(samples)
+        """The counts first, and then the text on what they leave unexplained."""
+        recipe, head, features = self.recipe, self.head.train(), _features(samples)
         changes = torch.tensor([float(sample.changes) for sample in samples])
-        fixed = None if tuned else self._pooled_once(pieces)
-        groups: list[dict[str, object]] = [{"params": self.head.train().parameters()}]
-        if tuned:
-            groups.append({"params": tuned.train().parameters(), "lr": recipe.encoder_rate})
-        batches = ceil(len(samples) / recipe.batch)
-        descent = Descent([adam(groups, recipe.rate, 0.01)], recipe.epochs * batches)
-        for epoch in range(recipe.epochs):
-            order = random.Random(epoch).sample(range(len(samples)), len(samples))
-            for batch in with_progress(range(batches), batches, f"Epoch {epoch + 1}"):
-                rows = order[batch::batches]
-                pooled = self._pooled([pieces[n] for n in rows]) if fixed is None else fixed[rows]
-                guess = self.head(pooled, features[rows])
-                descent.step(recipe.loss(guess, changes[rows], features[rows, 0]))
+
+        def descend(groups: list[Any], epochs: int, guess: Callable[[list[int]], Tensor]) -> None:
+            batches = ceil(len(samples) / recipe.batch)
+            descent = Descent([adam(groups, recipe.rate, 0.01)], epochs * batches)
+            for epoch in range(epochs):
+                order = random.Random(epoch).sample(range(len(samples)), len(samples))
+                for batch in with_progress(range(batches), batches, f"Epoch {epoch + 1}"):
+                    rows = order[batch::batches]
+                    descent.step(recipe.loss(guess(rows), changes[rows], features[rows, 0]))
+
+        counted = [{"params": head.counted.parameters(), "lr": _COUNTS_RATE}]
+        descend(counted, _COUNTS_EPOCHS, lambda rows: head.from_counts(features[rows]))
+        if not self.encoder:
+            return self
+        known = _levelled(head.from_counts(features).detach(), changes, samples)
+        pieces = self._pieces(samples)
+        fixed = self._pooled_once(pieces) if recipe.frozen else None
+        groups: list[Any] = [{"params": head.encoded.parameters()}]
+        if not recipe.frozen:
+            groups.append({"params": self.encoder.train().parameters(), "lr": recipe.encoder_rate})
+
+        def with_text(rows: list[int]) -> Tensor:
+            pooled = self._pooled([pieces[n] for n in rows]) if fixed is None else fixed[rows]
+            return known[rows] + head.from_text(pooled)
+
+        descend(groups, recipe.epochs, with_text)
         return self
 
     def expected(self, samples: Sequence[Sample]) -> Array:
@@ -123,3 +145,12 @@ class Regression:
 
 def _features(samples: Sequence[Sample]) -> Tensor:
     return torch.tensor([sample.features for sample in samples])
+
+
+def _levelled(guess: Tensor, changes: Tensor, samples: Sequence[Sample]) -> Tensor:
+    """Made right in sum for each repository, or the encoder would learn to recognise them."""
+    repos = np.array([sample.repo for sample in samples])
+    for repo in np.unique(repos):
+        own = torch.from_numpy(repos == repo)
+        guess[own] += ((changes[own].sum() + 1) / (guess[own].exp().sum() + 1)).log()
+    return guess

@@ -16,12 +16,12 @@ from utango_hook.forecast.tracking import follow
 from utango_hook.git.changes import MAX_FILE_BYTES
 from utango_hook.git.forecasts import source_files
 from utango_hook.git.repo import GitError, Repo
-from utango_hook.git.revisions import Step, mainline, read_past, revisions
+from utango_hook.git.revisions import Step, mainline, read_past, revisions, with_files
 from utango_hook.training.cases import Source
 
 # Every training label is complete by this day, and every other snapshot is taken on it or later.
 _DIVIDE = "2023-07-01"
-_TRAINING_SNAPSHOTS = 4
+_TRAINING_SNAPSHOTS = 6  # Half a year apart.
 _PER_FILE = 12
 
 
@@ -63,7 +63,7 @@ def _snapshot_times(source: Source, newest: int) -> list[int]:
     if source.use in ("validation", "test"):
         return [t for t in (seconds(_DIVIDE), seconds(_DIVIDE) + YEAR) if t + YEAR <= newest]
     end = min(newest, seconds(_DIVIDE), seconds(source.train_before or _DIVIDE) - DAY)
-    return [end - YEAR * years for years in range(1, 1 + _TRAINING_SNAPSHOTS)]
+    return [end - YEAR - YEAR // 2 * number for number in range(_TRAINING_SNAPSHOTS)]
 
 
 def _at(
@@ -76,7 +76,7 @@ def _at(
     end = next(n for n, step in enumerate(steps) if step.time <= now + YEAR)
     files = dict(_some_files(repo, snapshot, most, draw))
     past = read_past(repo, snapshot, now, files)
-    future = revisions(repo, steps[end:start][::-1], files, backwards=False)
+    future = revisions(repo, with_files(repo, steps[end:start][::-1]), files, backwards=False)
     split = source.use if source.use in ("validation", "test") else "train"
     for path, definitions in files.items():
         described = list(zip(definitions, features_of(path, definitions, past, now), strict=True))
