@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from utango_hook.change import WHOLE, Change
-from utango_hook.forecast.ranking import Forecast, mark, touched_by
+from utango_hook.forecast.ranking import Forecast, marker
 from utango_hook.plan.groups import Group, Plan
 from utango_hook.text import counted, shortlist
 
@@ -15,6 +15,7 @@ def plan_lines(plan: Plan, change: Change, forecasts: list[Forecast]) -> Iterato
     verdict = "Tangled" if plan.tangled else "Perhaps tangled" if plan.groups[1:] else "One concern"
     commits = counted(len(plan.groups), "commit")
     yield f"{verdict}: {commits} ({plan.probability:.0%} likely tangled)"
+    mark = marker(change, forecasts)
     for number, group in enumerate(plan.groups, 1):
         yield ""
         yield f"{number}. {group.subject}" + ("" if group.commit else "  (stays staged)")
@@ -26,7 +27,7 @@ def plan_lines(plan: Plan, change: Change, forecasts: list[Forecast]) -> Iterato
             yield f"     and {counted(len(files) - _MOST_FILES, 'more file')}"
         if group.reasons:
             yield f"     why: {'; '.join(group.reasons)}"
-        if note := mark(forecasts, touched_by(change, group.lines)):
+        if note := mark(group.lines):
             yield f"     {note}"
 
 

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from utango_hook.change import OLD, WHOLE, Change, Line
@@ -21,6 +21,10 @@ class Forecast(NamedTuple):
     tokens: int
     expected: float
 
+    @property
+    def is_prone(self) -> bool:
+        return self.kind == "function" and self.expected >= _CHANGE_PRONE
+
     def is_in(self, touched: Touched) -> bool:
         numbers = touched.get(self.path, [])
         return bisect_left(numbers, self.first) < bisect_left(numbers, self.last + 1)
@@ -37,6 +41,13 @@ def touched_by(change: Change, lines: Iterable[Line]) -> Touched:
 
 def mark(forecasts: Iterable[Forecast], touched: Touched) -> str | None:
     """Names the most change-prone of the touched functions, if any is."""
-    prone = (f for f in forecasts if f.kind == "function" and f.expected >= _CHANGE_PRONE)
-    worst = max((f for f in prone if f.is_in(touched)), key=lambda f: f.expected, default=None)
+    prone = (found for found in forecasts if found.is_prone and found.is_in(touched))
+    worst = max(prone, key=lambda found: found.expected, default=None)
     return f"change-prone: {worst.name}, {worst.expected:.0f} changes a year" if worst else None
+
+
+def marker(change: Change, forecasts: list[Forecast]) -> Callable[[frozenset[Line]], str | None]:
+    """`mark` for any part of a change, looking only at the few lines that can earn one."""
+    prone = [found for found in forecasts if found.is_prone]
+    telling = {line for line in change.lines() if prone and mark(prone, touched_by(change, [line]))}
+    return lambda lines: mark(prone, touched_by(change, telling & lines))

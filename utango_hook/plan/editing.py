@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
 from typing import NamedTuple
 
 from utango_hook.change import Line
@@ -12,6 +11,7 @@ from utango_hook.plan.order import unmet
 from utango_hook.plan.propose import Proposer
 
 _RESIZE_TRIES = 4
+_SLOW_TO_DRAFT = 1000  # Lines.
 
 
 class _State(NamedTuple):
@@ -25,7 +25,7 @@ class _State(NamedTuple):
 class Editing:
     def __init__(self, proposer: Proposer, proposal: Plan, earlier: Plan | None = None) -> None:
         self.proposer, self._proposal = proposer, proposal
-        self._drafted = cache(proposer.group)
+        self._drafts: dict[frozenset[Line], Group] = {}
         self._history = [self._adopted(plan) for plan in (proposal, earlier) if plan]
         self._now = len(self._history) - 1
         self.is_resumed = earlier is not None
@@ -98,6 +98,14 @@ class Editing:
     @property
     def _state(self) -> _State:
         return self._history[self._now]
+
+    def _drafted(self, lines: frozenset[Line]) -> Group:
+        """A very large group keeps its draft through small corrections, so that keys stay quick."""
+        if lines not in self._drafts:
+            earlier = self._drafts.values() if len(lines) > _SLOW_TO_DRAFT else ()
+            alike = (draft for draft in earlier if 20 * len(draft.lines ^ lines) < len(lines))
+            self._drafts[lines] = next(alike, None) or self.proposer.group(lines)
+        return self._drafts[lines]
 
     def _shown(self, group: Group) -> Group:
         draft = self._drafted(group.lines)

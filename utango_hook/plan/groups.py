@@ -46,4 +46,7 @@ def merged(groups: Iterable[Group]) -> Group:
 
 
 def positions(parts: Iterable[Iterable[Line]]) -> dict[Line, int]:
-    return {line: index for index, lines in enumerate(parts) for line in lines}
+    found: dict[Line, int] = {}
+    for index, lines in enumerate(parts):
+        found |= dict.fromkeys(lines, index)
+    return found

@@ -1,11 +1,10 @@
 """What the screen says about a plan."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from rich.text import Text
 
 from utango_hook.change import NEW, Line
-from utango_hook.forecast.ranking import Forecast, mark, touched_by
 from utango_hook.plan.editing import Editing
 from utango_hook.plan.groups import positions
 from utango_hook.plan.order import broken_files
@@ -14,13 +13,16 @@ from utango_hook.tui.colours import commit_badge
 
 
 def notes_for(
-    editing: Editing, unsure: Collection[Line] = (), forecasts: Collection[Forecast] = ()
+    editing: Editing,
+    unsure: Collection[Line] = (),
+    mark: Callable[[frozenset[Line]], str | None] = lambda _: None,
 ) -> list[list[str]]:
     """For each commit. A warning starts with `!`."""
     groups = editing.plan.groups
     notes: list[list[str]] = [[] if group.commit else ["stays staged"] for group in groups]
-    group_of = positions(editing.parts)
-    for early, need in {group_of[need.then]: need for need in editing.problems()}.items():
+    problems = editing.problems()
+    group_of = positions(editing.parts if problems else ())
+    for early, need in {group_of[need.then]: need for need in problems}.items():
         late = group_of[need.first] + 1
         notes[early].append(
             f"! uses `{need.name}` before commit {late} adds it"
@@ -30,9 +32,7 @@ def notes_for(
     for own, group in zip(notes, groups, strict=True):
         if doubts := len(group.lines.intersection(unsure)):
             own.append(f"? {counted(doubts, 'unsure line')}")
-        if forecasts and (
-            note := mark(forecasts, touched_by(editing.proposer.change, group.lines))
-        ):
+        if note := mark(group.lines):
             own.append(note)
     return notes
 

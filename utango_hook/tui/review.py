@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Callable
 from enum import Enum
-from functools import lru_cache, partial
 from typing import ClassVar
 
 from rich.text import Text
@@ -15,7 +14,7 @@ from textual.widgets import Footer, OptionList, Static
 
 from utango_hook.change import Line
 from utango_hook.errors import UntangleError
-from utango_hook.forecast.ranking import Forecast
+from utango_hook.forecast.ranking import Forecast, marker
 from utango_hook.plan.editing import Editing
 from utango_hook.plan.message_sheet import from_sheet, to_sheet
 from utango_hook.text import counted, printable
@@ -23,7 +22,7 @@ from utango_hook.tui.commit_list import CommitList
 from utango_hook.tui.dialogs import Ask, Confirm, Help
 from utango_hook.tui.diff_view import DiffView
 from utango_hook.tui.notes import notes_for, summary
-from utango_hook.tui.rows import Part, Row, rows_of
+from utango_hook.tui.rows import Part, Row, Rows
 
 
 class Outcome(Enum):
@@ -68,10 +67,10 @@ class Review(Screen[None]):
         self.change = editing.proposer.change
         self.commits, self.diff = CommitList(), DiffView(self.change)
         self.status = Static(id="status")
-        self._rows = lru_cache(32)(partial(rows_of, self.change))
+        self._rows = Rows(self.change).of
         self._doubts = editing.proposer.unsure(editing.parts)
         self._forecast = forecast
-        self._forecasts: list[Forecast] = []
+        self._mark: Callable[[frozenset[Line]], str | None] = lambda _: None
         self._query = self._unfinished_sheet = ""
 
     @property
@@ -92,7 +91,7 @@ class Review(Screen[None]):
         self.call_after_refresh(self.run_worker, self._add_forecasts)
 
     async def _add_forecasts(self) -> None:
-        self._forecasts = await asyncio.to_thread(self._forecast)
+        self._mark = await asyncio.to_thread(lambda: marker(self.change, self._forecast()))
         self._show_commits(self.current)
 
     def on_option_list_option_highlighted(self, _: OptionList.OptionHighlighted) -> None:
@@ -260,7 +259,7 @@ class Review(Screen[None]):
     def _show_commits(self, current: int) -> list[list[str]]:
         """Gives the notes that it shows."""
         groups = self.editing.plan.groups
-        notes = notes_for(self.editing, self._unsure(), self._forecasts)
+        notes = notes_for(self.editing, self._unsure(), self._mark)
         self.commits.show(self.change, groups, notes, min(current, len(groups) - 1))
         self.commits.border_title = counted(len(groups), "commit")
         return notes

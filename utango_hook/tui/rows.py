@@ -1,8 +1,9 @@
 """One commit's diff as a list of rows."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from enum import Enum
-from itertools import groupby
+from functools import lru_cache
 from typing import NamedTuple
 
 from utango_hook.change import NEW, OLD, Change, FileChange, Hunk, Line, hunk_lines
@@ -39,13 +40,22 @@ class Row(NamedTuple):
         return printable(text) + "…" * (len(content) > _SHOWN_BYTES)
 
 
-def rows_of(change: Change, lines: frozenset[Line]) -> list[Row]:
-    rows = []
-    for index, found in groupby(sorted(lines), lambda line: line.file):
-        own = tuple(found)
-        rows.append(Row(Part.FILE, own, own[0]))
-        rows += _file_rows(index, change.files[index], lines)
-    return rows
+class Rows:
+    """Each file's rows are kept, since a correction changes few of them."""
+
+    def __init__(self, change: Change) -> None:
+        self._change = change
+        self._of_file = lru_cache(4 * len(change.files))(self._build)
+
+    def of(self, lines: frozenset[Line]) -> list[Row]:
+        by_file = defaultdict(list)
+        for line in lines:
+            by_file[line.file].append(line)
+        return [row for n in sorted(by_file) for row in self._of_file(n, frozenset(by_file[n]))]
+
+    def _build(self, index: int, lines: frozenset[Line]) -> list[Row]:
+        own = tuple(sorted(lines))
+        return [Row(Part.FILE, own, own[0]), *_file_rows(index, self._change.files[index], lines)]
 
 
 def _file_rows(index: int, file: FileChange, lines: frozenset[Line]) -> Iterator[Row]:
