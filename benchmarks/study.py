@@ -22,7 +22,6 @@ CORPUS = Path(__file__).parent.parent / "corpus"
 HOPS = range(1, 6)
 COLUMNS = ("accuracy", "ari", "exact", "shared_ari", "whole")
 PAPER_CASES = 2500
-SHORT = replace(SHIPPED, epochs=3)
 
 
 def at_each_depth(clones: Path, example: Example) -> dict[int, Example]:
@@ -50,11 +49,11 @@ def rows(cases: Path, clones: Path) -> Iterator[tuple[str, list[Outcome]]]:
     test, known = [e for found in lists.values() for e in found], lists["csharp"] + lists["java"]
     projects = {example.case.repo for example in known}
 
-    model = fitted(SHORT, training, validation)
+    model = fitted(SHIPPED, training, validation)
     yield f"ours, {len(training):,} cases", on(test, model)
     yield "ours without clone voting", on(test, model, clones=False)
     for name in ("context", "graph"):
-        config = replace(SHORT, **{name: False})
+        config = replace(SHIPPED, **{name: False})
         yield f"ours without the {name}", on(test, fitted(config, training, validation))
 
     def across_and_within(name: str, config: Config, cases: list[Example]) -> Iterator:
@@ -64,7 +63,7 @@ def rows(cases: Path, clones: Path) -> Iterator[tuple[str, list[Outcome]]]:
             model = fitted(config, random.Random(0).sample(side, size), validation)
             yield f"{name}, {setting} projects, {size:,} cases", on(known, model)
 
-    yield from across_and_within("ours", SHORT, training)
+    yield from across_and_within("ours", SHIPPED, training)
     tangled = random.Random(0).sample([e for e in training if e.concerns > 1], PAPER_CASES)
     yield from across_and_within("the paper's", PAPER, tangled)
     yield (

@@ -20,7 +20,7 @@ class Config:
     term_heads: int = 10
     rounds: int = 2
     # Optimisation.
-    epochs: int = 8
+    epochs: int = 3  # More overfit: a commit recurs in several cases.
     batch_cases: int = 32
     learning_rate: float = 3e-3
     weight_decay: float = 0.05
