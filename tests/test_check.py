@@ -55,8 +55,9 @@ def test_merges_fixups_and_accepted_tangles_are_skipped(pull):
     pull.git("reset", "--hard", "HEAD^")
     pull.git("commit", "--amend", "-m", "Tangled\n\nuntangle: Skip")
     pull.commit({"x": "x\n"}, "fixup! Tangled")
+    pull.commit({"x": None}, "shop: revert the fixup")
     pull.git("merge", "main")
-    assert verdicts(pull) == [("Tangled", "accepted"), ("fixup!", "fixup"), ("Merge", "merge")]
+    assert [why for _, why in verdicts(pull)] == ["accepted", "fixup", "revert", "merge"]
 
 
 @pytest.mark.parametrize("service", ["github", "gitlab", "pre-commit"])

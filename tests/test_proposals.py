@@ -15,6 +15,7 @@ from utango_hook.model.cluster import cut, merge_tree, vote
 from utango_hook.plan.convention import Convention, Draft
 from utango_hook.plan.needs import needs_of
 from utango_hook.plan.order import broken_files, workable
+from utango_hook.plan.propose import Proposer
 from utango_hook.plan.subjects import draft
 
 
@@ -51,6 +52,16 @@ def test_without_a_terminal_the_plan_is_only_printed(shop):
     before = shop.state()
     assert "Add --yes" in shop.git("untangle")
     assert shop.state() == before
+
+
+@pytest.mark.parametrize(("path", "tangled"), [("other.py", True), ("test_other.py", False)])
+def test_a_group_of_tests_takes_stronger_evidence(path, tangled):
+    change = change_of({"cart.py": ("a = 1\n", "a = 2\n"), path: ("b = 1\n", "b = 3\n")})
+    analysis = Analysis(change)
+    levels = {"low": 1, "medium": 0, "high": 0}
+    analysis.card = analysis.card._replace(split_above=0, alarm_above=levels)
+    plan = Proposer(analysis, Convention(), "medium").plan()
+    assert (len(plan.groups), plan.tangled) == (2, tangled)
 
 
 def test_a_lock_file_follows_its_manifest(shop):

@@ -1,5 +1,6 @@
 """Judging a range, commit by commit or as a whole."""
 
+import re
 from collections.abc import Iterable
 from functools import partial
 from typing import NamedTuple
@@ -19,7 +20,7 @@ from utango_hook.plan.groups import Group
 
 _COMMITS_PER_WORKER = 6
 _FORECAST_FILES = 96
-_EXEMPT_SUBJECTS = {"fixup": ("fixup!", "squash!", "amend!"), "revert": ('Revert "', 'Reapply "')}
+_EXEMPT = {"fixup": "(fixup|squash|amend)!", "revert": r"(?i)(\S+: )?(revert|reapply)\b"}
 
 
 class Spot(NamedTuple):
@@ -81,9 +82,7 @@ def _exemption(commit: Commit) -> str | None:
         return "merge" if commit.parents else "first commit"
     if _is_accepted(commit):
         return "accepted"
-    return next(
-        (why for why, starts in _EXEMPT_SUBJECTS.items() if commit.subject.startswith(starts)), None
-    )
+    return next((why for why, start in _EXEMPT.items() if re.match(start, commit.subject)), None)
 
 
 def _is_accepted(commit: Commit) -> bool:

@@ -127,4 +127,5 @@ def _evaluate_options(parser: ArgumentParser) -> None:
     add("--clones", type=Path, required=True, metavar="DIR", help="holds owner/name clones")
     add("--model", type=Path, metavar="DIR", help="the shipped one if left out")
     add("--method", choices=METHODS, default="model", help="the model, or a baseline")
+    add("--sensitivity", choices=("low", "medium", "high"), default="medium", help="of the verdict")
     add("--json", action="store_true", help="with intervals and a row per repository")

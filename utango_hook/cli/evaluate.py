@@ -20,6 +20,7 @@ _CASES_PER_WORKER = 6
 
 def run(arguments: Namespace) -> int:
     settings = Settings(model=str(arguments.model)) if arguments.model else Settings()
+    settings = settings._replace(sensitivity=arguments.sensitivity)
     score = partial(outcome_for, arguments.clones, settings, arguments.method)
     reports = {}
     for file in arguments.lists:

@@ -15,6 +15,8 @@ from utango_hook.plan.reasons import reasons_for
 from utango_hook.plan.subjects import draft
 
 _FOLLOWERS = (paths.Role.LOCK, paths.Role.GENERATED)
+_LEADERS = (paths.Role.SOURCE, paths.Role.DOC)
+_STRICTER = {"high": "medium", "medium": "low", "low": "low"}
 _UNSURE_MARGIN = 0.5
 _EXTRA_CUTS = 12
 
@@ -37,7 +39,12 @@ class Proposer:
 
     @property
     def is_tangled(self) -> bool:
-        return self.analysis.is_alarming(self.sensitivity) and len(self.best_parts) > 1
+        """Code often needs the tests, CI or upgrade beside it, so those take stronger evidence."""
+        if not self.analysis.is_alarming(self.sensitivity) or len(self.best_parts) < 2:
+            return False
+        roles = [paths.role(file.path) for file in self.change.files]
+        leading = sum(any(roles[line.file] in _LEADERS for line in p) for p in self.best_parts)
+        return leading != 1 or self.analysis.is_alarming(_STRICTER[self.sensitivity])
 
     def plan(self, count: int | None = None) -> Plan:
         parts = self.parts_for(count) if count else self.best_parts

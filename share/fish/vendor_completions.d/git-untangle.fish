@@ -52,4 +52,5 @@ complete -c git-untangle -f -n __fish_use_subcommand -a evaluate -d "score a mod
 complete -c git-untangle -n '__fish_seen_subcommand_from evaluate' -l clones -d "holds owner/name clones"
 complete -c git-untangle -n '__fish_seen_subcommand_from evaluate' -l model -d "the shipped one if left out"
 complete -c git-untangle -n '__fish_seen_subcommand_from evaluate' -l method -xa "model one file def-use voters kernel" -d "the model, or a baseline"
+complete -c git-untangle -n '__fish_seen_subcommand_from evaluate' -l sensitivity -xa "low medium high" -d "of the verdict"
 complete -c git-untangle -n '__fish_seen_subcommand_from evaluate' -l json -d "with intervals and a row per repository"
