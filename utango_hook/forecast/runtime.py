@@ -50,7 +50,7 @@ class Forecaster:
             read_checked(folder, name, checksums(folder).get(name))
             for name in (TOKENIZER_FILE, ENCODER_FILE, HEAD_FILE)
         )
-        self._tokenizer = Tokenizer.from_buffer(tokenizer)
+        self._tokenizer = Tokenizer.from_str(tokenizer.decode())
         self._encoder, self._head = open_session(encoder, optimise=True), open_session(head)
 
     def expected(self, definitions: list[Definition], features: list[list[float]]) -> list[float]:
