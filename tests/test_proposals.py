@@ -9,6 +9,7 @@ import pytest
 from changes import change_of
 
 from utango_hook.change import NEW, Line
+from utango_hook.cli.demo_change import BEFORE, edited
 from utango_hook.model.analysis import Analysis
 from utango_hook.model.card import SHIPPED
 from utango_hook.model.cluster import cut, merge_tree, vote
@@ -33,6 +34,16 @@ def test_the_demo_finds_its_three_concerns(shop):
     ]
     assert "Rename fetch_all to load_all" in [group["message"] for group in plan["groups"]]
     assert "Made 3 commits" in shop.ok("demo")
+
+
+@pytest.mark.parametrize(("start", "ending"), [("\ufeff", "\n"), ("", "\r\n")])
+def test_a_bom_or_crlf_gives_the_same_proposal(shop, repo, start, ending):
+    def saved(edit):
+        return {path: start + edit(text).replace("\n", ending) for path, text in BEFORE.items()}
+
+    repo.commit(saved(str))
+    repo.stage(saved(edited))
+    assert repo.proposal()["groups"] == shop.proposal()["groups"]
 
 
 @pytest.mark.parametrize("kept", [["shop/cart.py", "tests"], ["shop/report.py", "shop/stock.py"]])

@@ -96,7 +96,9 @@ def _judge(repo: Repo, settings: Settings, last: str, job: _Job) -> Verdict:
     try:
         change = read_between(repo, base, tip)
     except UntangleError as error:
-        raise UntangleError(f"{verdict.name}: {error}") from None
+        raise UntangleError(
+            f"{verdict.name}: {error}; or accept it with `Untangle: skip`"
+        ) from None
     analysis = analyse(repo, base, change, settings)
     verdict = verdict._replace(probability=analysis.probability)
     if not analysis.is_alarming(settings.sensitivity):

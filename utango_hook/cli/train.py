@@ -67,7 +67,7 @@ def _adapt(repo: Repo, limit: int | None) -> None:
     say(*table_lines({"shipped": comparison.before, "adapted": comparison.after}))
     folder = Path(adapted_model(repo))
     if not comparison.is_better:
-        say("The adapted model is no better, so it was discarded and nothing changed.")
+        say("The adapted model is no better, or raises more false alarms, so it was discarded.")
         return
     partial = folder.with_suffix(".partial")
     comparison.adapted.save(partial)

@@ -1,4 +1,4 @@
-"""Letting git work while Python imports and parses."""
+"""Letting git and onnxruntime work while Python imports and parses."""
 
 from collections.abc import Callable
 from threading import Thread
@@ -24,6 +24,6 @@ def in_background(work: Callable[[], Result]) -> Callable[[], Result]:
             raise errors[0]
         return results[0]
 
-    thread = Thread(target=run, daemon=True)
+    thread = Thread(target=run)
     thread.start()
     return wait

@@ -16,7 +16,13 @@ if TYPE_CHECKING:
 
 def analyse(repo: Repo, base: str | None, change: Change, settings: Settings) -> Analysis:
     history = in_background(partial(recent_edits, repo, base, change))
-    return Analysis(change, history, settings.model, settings.ignored(change))
+    ignored, network = settings.ignored(change), None
+    # Two hunks are two units, so the network will be needed. It loads while the graph is built.
+    if sum(len(file.hunks) or 1 for n, file in enumerate(change.files) if n not in ignored) > 1:
+        from utango_hook.model.runtime import load_network
+
+        network = in_background(partial(load_network, settings.model))
+    return Analysis(change, history, settings.model, ignored, network)
 
 
 def proposer_for(

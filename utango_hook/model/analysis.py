@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 from utango_hook.change import Change, FileChange
 from utango_hook.graph.delta import build_delta
-from utango_hook.model.card import SHIPPED, read_card
+from utango_hook.model.card import SHIPPED, Card, read_card
 from utango_hook.model.profiles import Profile, profile_of
 from utango_hook.model.units import find_units
 
 if TYPE_CHECKING:
     from utango_hook.model.features import Features
     from utango_hook.model.judgement import Judgement
-    from utango_hook.model.runtime import Prediction
+    from utango_hook.model.runtime import Network, Prediction
 
 
 class Analysis:
@@ -25,13 +25,19 @@ class Analysis:
         recent_edits: Callable[[], list[set[int]]] = list,
         model: str = SHIPPED,
         ignored: Collection[int] = (),
+        network: "Callable[[], Network] | None" = None,
     ) -> None:
+        """`network` waits for one that is already being loaded."""
+        self._network = network
         self.change, self.model, self._recent_edits = change, model, recent_edits
-        self.card = read_card(model)
         # Ignored files keep their place, without lines, so that indices hold.
         files = (FileChange(*f[:2]) if i in ignored else f for i, f in enumerate(change.files))
         self.delta = build_delta(Change(tuple(files)))
         self.units = find_units(self.delta, ignored)
+
+    @cached_property
+    def card(self) -> Card:
+        return read_card(self.model)
 
     @cached_property
     def profiles(self) -> list[Profile]:
@@ -47,7 +53,8 @@ class Analysis:
     def prediction(self) -> "Prediction":
         from utango_hook.model.runtime import load_network
 
-        return load_network(self.model).predict(self.features.arrays)
+        arrays = self.features.arrays
+        return (self._network() if self._network else load_network(self.model)).predict(arrays)
 
     @cached_property
     def judgement(self) -> "Judgement":
@@ -60,4 +67,4 @@ class Analysis:
         return self.card.probability(self.judgement.score) if len(self.units) > 1 else 0.0
 
     def is_alarming(self, sensitivity: str) -> bool:
-        return self.probability > self.card.alarm_above[sensitivity]
+        return len(self.units) > 1 and self.probability > self.card.alarm_above[sensitivity]

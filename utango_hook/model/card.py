@@ -1,6 +1,5 @@
 """The settings that travel with a trained model, and where models are kept."""
 
-import json
 from contextlib import suppress
 from math import exp
 from os.path import dirname, isdir, join
@@ -32,9 +31,6 @@ class Card(NamedTuple):
     def probability(self, score: float) -> float:
         return 1 / (1 + exp(-max(min(self.slope * score + self.bias, 30), -30)))
 
-    def to_json(self) -> str:
-        return json.dumps({"format": FORMAT, **self._asdict()}, indent=2) + "\n"
-
 
 def read_card(folder: str) -> Card:
     try:
@@ -44,6 +40,8 @@ def read_card(folder: str) -> Card:
 
 
 def read_settings_file(folder: str, name: str) -> dict[str, Any]:
+    import json  # Late, like the rest of the model: a change of one unit needs none of it.
+
     try:
         with open(join(folder, name), "rb") as file:
             fields = dict(json.load(file))

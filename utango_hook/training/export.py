@@ -3,7 +3,7 @@
 import io
 import json
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from zlib import crc32
@@ -13,7 +13,7 @@ import torch
 from torch import Tensor, nn
 
 from utango_hook.model.arrays import Array
-from utango_hook.model.card import CARD_FILE, NETWORK_FILE, WEIGHTS_FILE, Card, damaged
+from utango_hook.model.card import CARD_FILE, FORMAT, NETWORK_FILE, WEIGHTS_FILE, Card, damaged
 from utango_hook.model.runtime import Prediction
 from utango_hook.training.batches import widened
 from utango_hook.training.config import Config
@@ -66,7 +66,11 @@ def save(folder: Path, network: Network, onnx: bytes, card: Card) -> None:
     weights = {name: tensor.numpy() for name, tensor in network.state_dict().items()}
     np.savez_compressed(folder / WEIGHTS_FILE, config=json.dumps(asdict(network.config)), **weights)
     (folder / NETWORK_FILE).write_bytes(onnx)
-    (folder / CARD_FILE).write_text(card._replace(checksum=crc32(onnx)).to_json())
+    write_settings_file(folder / CARD_FILE, card._replace(checksum=crc32(onnx))._asdict())
+
+
+def write_settings_file(file: Path, fields: Mapping[str, object]) -> None:
+    file.write_text(json.dumps({"format": FORMAT, **fields}, indent=2) + "\n")
 
 
 def load(folder: Path) -> Network:

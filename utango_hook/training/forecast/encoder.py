@@ -21,7 +21,8 @@ transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
 transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
 
 _VOCABULARY = 3000
-_SPECIAL = PAD, UNKNOWN, START, MASK = "[PAD]", "[UNK]", "[CLS]", "[MASK]"
+UNKNOWN, START, MASK = "[UNK]", "[CLS]", "[MASK]"
+_SPECIAL = ("[PAD]", UNKNOWN, START, MASK)
 _SUBWORD = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[^\s_]"
 _MASKED_SHARE = 0.15
 

@@ -1,6 +1,5 @@
 """From mined samples to the forecast's model on disk."""
 
-import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from zlib import crc32
@@ -10,8 +9,7 @@ import torch
 from utango_hook.errors import UntangleError
 from utango_hook.forecast.features import FEATURES
 from utango_hook.forecast.files import CARD_FILE, ENCODER_FILE, HEAD_FILE, TOKENIZER_FILE
-from utango_hook.model.card import FORMAT
-from utango_hook.training.export import traced
+from utango_hook.training.export import traced, write_settings_file
 from utango_hook.training.forecast.encoder import pretrain
 from utango_hook.training.forecast.regression import Recipe, Regression
 from utango_hook.training.forecast.samples import Sample
@@ -52,5 +50,4 @@ def save(model: Regression, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for name, content in files.items():
         (folder / name).write_bytes(content)
-    card = {"format": FORMAT, **{name: crc32(content) for name, content in files.items()}}
-    (folder / CARD_FILE).write_text(json.dumps(card, indent=2) + "\n")
+    write_settings_file(folder / CARD_FILE, {name: crc32(data) for name, data in files.items()})
