@@ -143,11 +143,14 @@ class Benchmark:
 
     def large_changes(self) -> Iterator[Row]:
         (repo, size), (huge, huge_size) = self.large(150), self.large(1500)
-        ours, tenfold = in_turn(
-            *(lambda r=r: timed(r, OURS, "--json") for r in (repo, huge)), rounds=3
+        committed, _ = self.large(150)
+        committed.run("commit", "--quiet", "--message=Work")
+        ours, peer, tenfold = in_turn(
+            lambda: timed(repo, OURS, "--json"),
+            lambda: timed(committed, self.peer, "--dry-run", "--base", "HEAD^"),
+            lambda: timed(huge, OURS, "--json"),
+            rounds=3,
         )
-        repo.run("commit", "--quiet", "--message=Work")
-        peer = timed(repo, self.peer, "--dry-run", "--base", "HEAD^")
         faster = f"{peer.seconds / ours.seconds:.1f}x faster, {ours.megabytes:.0f} MB"
         yield f"`--json`, {size}", "5x faster than the peer, 500 MB", faster
         slower = f"{tenfold.seconds / ours.seconds:.1f}x, {tenfold.megabytes:.0f} MB"

@@ -25,9 +25,11 @@ def main() -> NoReturn:
         from utango_hook.cli.hook import run
 
         os._exit(run())
-    gc.set_threshold(50_000)
+    gc.set_threshold(400_000)  # A graph is many objects, and none is garbage until the end.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    sys.exit(dispatch(sys.argv[1:]))
+    status = dispatch(sys.argv[1:])
+    gc.freeze()  # Nor is it worth collecting then.
+    sys.exit(status)
 
 
 def dispatch(words: list[str]) -> int:

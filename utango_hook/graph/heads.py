@@ -55,7 +55,7 @@ class Head:
         roles = syntax.roles.get(type)
         for index, child in enumerate(node.named_children):
             child_type = child.type
-            is_part = self._is_part(child, child_type, depth)
+            is_part = child_type not in syntax.names and self._is_part(child, child_type, depth)
             if is_part and node.field_name_for_named_child(index) not in _HEAD_FIELDS:
                 self.parts.append(child)
                 continue
