@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 
 from utango_hook import paths
@@ -60,8 +61,9 @@ def _reasons(analysis: Analysis, members: list[int]) -> Iterator[str]:
         yield "the same words recur"
 
 
-def _shared_names(analysis: Analysis, members: list[int]) -> list[tuple[str, list[int]]]:
-    """Names that the group's changes share with each other and with no other, best first."""
+@lru_cache(1)
+def _recurring_names(analysis: Analysis) -> tuple[dict[bytes, list[int]], set[bytes]]:
+    """The units that hold each name, and the names that the change defines."""
     holders, defined = defaultdict(list), set()
     for index, terms in enumerate(analysis.features.terms):
         for (kind, name), role in terms.items():
@@ -69,12 +71,18 @@ def _shared_names(analysis: Analysis, members: list[int]) -> list[tuple[str, lis
                 holders[name].append(index)
                 if role & (t.DEFINED | t.SCOPE) and role & _ON_CHANGED_LINES:
                     defined.add(name)
+    return {name: held for name, held in holders.items() if len(held) > 1}, defined
+
+
+def _shared_names(analysis: Analysis, members: list[int]) -> list[tuple[str, list[int]]]:
+    """Names that the group's changes share with each other and with no other, best first."""
+    holders, defined = _recurring_names(analysis)
     usage, inside = analysis.features.usage, set(members)
 
     def telling(name: bytes) -> int:
         is_new = not usage.before[name] or not usage.after(name)
         return is_distinctive(name) + (name in defined) + 2 * (is_new and len(name) > 5)
 
-    shared = [n for n, held in holders.items() if len(held) > 1 and inside.issuperset(held)]
+    shared = [n for n, held in holders.items() if inside.issuperset(held)]
     best = sorted(filter(telling, shared), key=lambda n: (-telling(n), -len(holders[n]), -len(n)))
     return [(name.decode(errors="replace"), holders[name]) for name in best]
