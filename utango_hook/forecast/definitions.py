@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from utango_hook.graph.focus import Focus
 from utango_hook.graph.heads import DEFINITIONS
-from utango_hook.graph.nodes import Graph, Kind, Node
-from utango_hook.graph.pdg import add_statements
+from utango_hook.graph.nodes import Kind, Node
+from utango_hook.graph.pdg import statement_graph
 from utango_hook.graph.syntax import syntax_of
 from utango_hook.words import tokens
 
@@ -32,19 +32,21 @@ class Definition(NamedTuple):
 
 def definitions_in(path: str, lines: list[bytes]) -> list[Definition] | None:
     """None if the file cannot be parsed. A function inside another counts as part of it."""
-    nodes = _nodes(path, lines)
-    if nodes is None:
+    syntax, everywhere = syntax_of(path), Focus([], [*range(1, len(lines) + 1)], set())
+    tree = syntax.parse(lines) if syntax else None
+    graph = statement_graph(Node(Kind.FILE, 0, 0, None), lines, everywhere, syntax, tree)
+    if graph is None:
         return None
     named = dict.fromkeys(
         node
-        for node in nodes
+        for node in graph.nodes
         if node.kind in DEFINITIONS
         and node.name
         and not node.is_local
         and not _NAMESPACE.match(lines[node.first - 1])
     )
     inside: dict[Node, Counter[Kind]] = defaultdict(Counter)
-    for node in nodes:
+    for node in graph.nodes:
         for outer in node.lineage() if node.kind in (Kind.BRANCH, Kind.LOOP) else ():
             inside[outer][node.kind] += 1
     sources = {node: b"".join(lines[node.first - 1 : node.last]) for node in named}
@@ -67,21 +69,6 @@ def definitions_in(path: str, lines: list[bytes]) -> list[Definition] | None:
         )
         for node in named
     ]
-
-
-def _nodes(path: str, lines: list[bytes]) -> list[Node] | None:
-    syntax = syntax_of(path)
-    tree = syntax.parse(lines) if syntax else None
-    if not syntax or not tree or tree.root_node.is_error:
-        return None
-    graph, everywhere = Graph([], []), Focus([], [*range(1, len(lines) + 1)], set())
-    try:
-        add_statements(
-            graph, Node(Kind.FILE, 0, 0, None), tree.root_node, lines, syntax, everywhere
-        )
-    except RecursionError:
-        return None
-    return graph.nodes
 
 
 def _qualified(innermost_first: list[bytes]) -> str:

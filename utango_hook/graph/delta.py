@@ -12,7 +12,7 @@ from utango_hook.change import NEW, OLD, WHOLE, Change, FileChange, Line
 from utango_hook.graph.blocks import add_blocks
 from utango_hook.graph.focus import Focus
 from utango_hook.graph.nodes import BOTH, Edge, Graph, Kind, Link, Node
-from utango_hook.graph.pdg import add_statements
+from utango_hook.graph.pdg import statement_graph
 from utango_hook.graph.syntax import Syntax, syntax_of
 from utango_hook.pairing import Place, places
 from utango_hook.words import names
@@ -63,8 +63,11 @@ def _add_file(delta: Delta, index: int, file: FileChange, mentioned: set[bytes])
     is_prose = role in (paths.Role.DOC, paths.Role.CHANGELOG) and not syntax
     graphs = []
     for side, tree in enumerate(_trees(file, syntax)):
-        focus = Focus.on(file, side, mentioned)
-        graph = _version_graph(root, file.versions[side], focus, syntax, tree, is_prose)
+        lines, focus = file.versions[side], Focus.on(file, side, mentioned)
+        graph = statement_graph(root, lines, focus, syntax, tree)
+        if graph is None:
+            graph = Graph([], [])
+            add_blocks(graph, root, lines, range(1, len(lines) + 1), focus, is_prose)
         _own_lines(delta, graph, root, side, focus)
         graphs.append(graph)
     _merge(delta, index, *graphs)
@@ -85,26 +88,6 @@ def _trees(file: FileChange, syntax: Syntax | None) -> Iterator[Tree | None]:
     else:
         old = None
     yield syntax.parse(file.versions[NEW], old) if syntax else None
-
-
-def _version_graph(
-    root: Node,
-    lines: list[bytes],
-    focus: Focus,
-    syntax: Syntax | None,
-    tree: Tree | None,
-    is_prose: bool,
-) -> Graph:
-    if syntax and tree and not tree.root_node.is_error:
-        graph = Graph([], [])
-        try:
-            add_statements(graph, root, tree.root_node, lines, syntax, focus)
-            return graph
-        except RecursionError:
-            pass
-    graph = Graph([], [])
-    add_blocks(graph, root, lines, range(1, len(lines) + 1), focus, is_prose)
-    return graph
 
 
 def _own_lines(delta: Delta, graph: Graph, root: Node, side: int, focus: Focus) -> None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from tree_sitter import Node as Parsed
+from tree_sitter import Tree
 
 from utango_hook.graph.blocks import add_blocks
 from utango_hook.graph.focus import Focus
@@ -18,13 +19,21 @@ _MAX_EXITS = 8
 _TITLED_CALL = re.compile(rb"\s*[\w.]+[ (]+([\"'`])(.{1,120}?)\1")
 
 
-def add_statements(
-    graph: Graph, root: Node, tree: Parsed, lines: list[bytes], syntax: Syntax, focus: Focus
-) -> None:
+def statement_graph(
+    root: Node, lines: list[bytes], focus: Focus, syntax: Syntax | None, tree: Tree | None
+) -> Graph | None:
+    """None for text that did not parse, or that nests too deeply."""
+    if not syntax or not tree or tree.root_node.is_error:
+        return None
+    graph = Graph([], [])
     builder = _Builder(graph, lines, syntax, focus, Scope(graph, root))
-    builder.sequence(tree.named_children, root, [])
+    try:
+        builder.sequence(tree.root_node.named_children, root, [])
+    except RecursionError:
+        return None
     for node, name, _ in builder.scope.unresolved():
         node.free.append(name)
+    return graph
 
 
 class _Builder:
