@@ -1,7 +1,8 @@
 """Running the forecast's model through ONNX."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
+from typing import TypeVar
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -15,6 +16,7 @@ from utango_hook.model.runtime import open_session
 INPUT_TOKENS = 128
 
 Piece = tuple[int, ...]
+Vector = TypeVar("Vector")
 
 
 def pieces_of(definitions: Sequence[Definition], tokenizer: Tokenizer) -> list[list[Piece]]:
@@ -44,10 +46,21 @@ def padded_batches(
         yield batch, ids, mask.astype(np.int64)
 
 
+def vectors_of(
+    pieces: list[list[Piece]], encode: Callable[[Array, Array], Iterable[Vector]]
+) -> list[list[Vector]]:
+    """A piece is encoded once, though a method and its class both have it."""
+    vectors: dict[Piece, Vector] = {}
+    for batch, ids, mask in padded_batches([piece for own in pieces for piece in own]):
+        vectors.update(zip(batch, encode(ids, mask)))
+    return [[vectors[piece] for piece in own] for own in pieces]
+
+
 class Forecaster:
     def __init__(self, folder: str) -> None:
+        known = checksums(folder)
         tokenizer, encoder, head = (
-            read_checked(folder, name, checksums(folder).get(name))
+            read_checked(folder, name, known.get(name))
             for name in (TOKENIZER_FILE, ENCODER_FILE, HEAD_FILE)
         )
         self._tokenizer = Tokenizer.from_str(tokenizer.decode())
@@ -55,11 +68,11 @@ class Forecaster:
 
     def expected(self, definitions: list[Definition], features: list[list[float]]) -> list[float]:
         """Each definition's changes in the coming year."""
-        pieces = pieces_of(definitions, self._tokenizer)
-        vectors: dict[Piece, Array] = {}
-        for batch, ids, mask in padded_batches([piece for own in pieces for piece in own]):
-            vectors.update(zip(batch, self._encoder.run(None, {"ids": ids, "mask": mask})[0]))
-        pooled = np.array([np.max([vectors[piece] for piece in own], axis=0) for own in pieces])
+        vectors = vectors_of(
+            pieces_of(definitions, self._tokenizer),
+            lambda ids, mask: self._encoder.run(None, {"ids": ids, "mask": mask})[0],
+        )
+        pooled = np.array([np.max(own, axis=0) for own in vectors])
         inputs = {"pooled": pooled, "features": np.array(features, np.float32)}
         return list(np.exp(self._head.run(None, inputs)[0]).tolist())
 

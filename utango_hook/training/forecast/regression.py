@@ -14,7 +14,7 @@ import torch
 from torch import Tensor, nn
 
 from utango_hook.forecast.features import EVERYTHING, FEATURES
-from utango_hook.forecast.runtime import Piece, padded_batches, pieces_of
+from utango_hook.forecast.runtime import Piece, pieces_of, vectors_of
 from utango_hook.model.arrays import Array
 from utango_hook.parallel import with_progress
 from utango_hook.training.descent import Descent, adam
@@ -129,11 +129,10 @@ class Regression:
 
     def _pooled(self, pieces: list[list[Piece]]) -> Tensor:
         """(B, D)."""
-        assert self.encoder
-        vectors: dict[Piece, Tensor] = {}
-        for batch, ids, mask in padded_batches([piece for own in pieces for piece in own]):
-            vectors.update(zip(batch, self.encoder(torch.tensor(ids), torch.tensor(mask))))
-        return torch.stack([torch.stack([vectors[p] for p in own]).amax(0) for own in pieces])
+        encoder = self.encoder
+        assert encoder
+        vectors = vectors_of(pieces, lambda *arrays: encoder(*map(torch.tensor, arrays)))
+        return torch.stack([torch.stack(own).amax(0) for own in vectors])
 
     def _pooled_once(self, pieces: list[list[Piece]]) -> Tensor:
         if not self.encoder:
