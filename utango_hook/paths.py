@@ -48,8 +48,12 @@ def role(path: str) -> Role:
     return next((role for role, pattern in _ROLES if re.search(pattern, rooted)), Role.SOURCE)
 
 
+def base_name(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
 def extension(path: str) -> str:
-    return path.rpartition("/")[2].rpartition(".")[2].lower()
+    return base_name(path).rpartition(".")[2].lower()
 
 
 def stem(path: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from utango_hook import paths
 from utango_hook.graph.nodes import Kind, Node
-from utango_hook.paths import Role
+from utango_hook.paths import Role, base_name
 from utango_hook.plan.gist import Gist
 from utango_hook.words import is_distinctive
 
@@ -54,10 +54,6 @@ def in_brief(items: Iterable[str]) -> str:
     if len(rest) == 1 and len(first + rest[0]) < 44:
         return f"{first} and {rest[0]}"
     return f"{first} and {len(rest)} more" if rest else first
-
-
-def base_name(path: str) -> str:
-    return path.rpartition("/")[2]
 
 
 def decoded(name: bytes) -> str:

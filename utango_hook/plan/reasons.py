@@ -47,7 +47,7 @@ def _reasons(analysis: Analysis, members: list[int]) -> Iterator[str]:
             yield f"{'both' if len(holders) == 2 else f'{len(holders)} changes'} use `{name}`"
     for a, b in linked("subject"):
         if (roles[a], roles[b]) == (paths.Role.TEST, paths.Role.SOURCE):
-            yield f"test of {files[b].rpartition('/')[2]}"
+            yield f"test of {paths.base_name(files[b])}"
     for a, _ in linked("function")[:1]:
         if function := analysis.profiles[a].function:
             yield f"edits inside `{function.name.decode(errors='replace')}`"

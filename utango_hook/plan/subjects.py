@@ -8,11 +8,10 @@ from utango_hook import paths
 from utango_hook.change import NEW, OLD, Line
 from utango_hook.graph.nodes import Kind, Node
 from utango_hook.model.analysis import Analysis
-from utango_hook.paths import Role
+from utango_hook.paths import Role, base_name
 from utango_hook.plan.convention import Draft
 from utango_hook.plan.gist import Gist, defined
 from utango_hook.plan.naming import (
-    base_name,
     decoded,
     file_names,
     in_brief,
