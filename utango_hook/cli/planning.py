@@ -10,7 +10,7 @@ from utango_hook.git.heritage import origins
 from utango_hook.git.proposal import analyse, proposer_for
 from utango_hook.git.repo import Repo
 from utango_hook.git.rescue import rescue_notices
-from utango_hook.git.settings import read_settings
+from utango_hook.git.settings import Settings, read_settings
 from utango_hook.git.target import read_target
 from utango_hook.plan.document import MAX_PLAN_BYTES, from_document, loads
 from utango_hook.plan.groups import Plan
@@ -43,8 +43,12 @@ class Planning:
         return not self.target.change.files and not self._document
 
     @cached_property
+    def settings(self) -> Settings:
+        return read_settings(self.repo)
+
+    @cached_property
     def proposer(self) -> "Proposer":
-        repo, target, settings = self.repo, self.target, read_settings(self.repo)
+        repo, target, settings = self.repo, self.target, self.settings
         analysis = analyse(repo, target.base, target.change, settings)
         return proposer_for(repo, target.base, analysis, settings)
 
@@ -53,8 +57,8 @@ class Planning:
         from utango_hook.git.forecasts import for_marks
 
         change, commits = self.target.change, self.target.commits
-        tip, model = commits[-1].oid if commits else None, read_settings(self.repo).model
-        return for_marks(self.repo, tip, [touched_by(change, change.lines())], model)
+        tip = commits[-1].oid if commits else None
+        return for_marks(self.repo, tip, [touched_by(change, change.lines())], self.settings.model)
 
     def plan(self) -> Plan:
         target = self.target

@@ -3,11 +3,13 @@
 from collections.abc import Iterable
 from itertools import repeat
 from math import log, log1p
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from utango_hook import paths
-from utango_hook.forecast.definitions import Definition
 from utango_hook.forecast.tracking import Revision, follow
+
+if TYPE_CHECKING:  # A forecast from the cache loads no parser.
+    from utango_hook.forecast.definitions import Definition
 
 DAY = 24 * 3600
 YEAR = 365 * DAY
@@ -26,7 +28,7 @@ class Past(NamedTuple):
 
 
 def features_of(
-    path: str, definitions: list[Definition], past: Past, now: int
+    path: str, definitions: "list[Definition]", past: Past, now: int
 ) -> list[list[float]]:
     """The first is the logarithm of the token count, which is the exposure."""
     revisions = past.files.get(path, [])

@@ -29,19 +29,15 @@ def outcome_for(clones: Path, settings: Settings, method: str, case: Case) -> Ou
     except UntangleError as error:
         return f"{case.repo} {case.commits[-1][:10]}: {error}"
     analysis = analyse(repo, case.base, change, settings)
-    if method == "model":
-        plan = proposer_for(repo, case.base, analysis, settings).plan()
-        parts = [group.lines for group in plan.groups]
-        flagged, probability = plan.tangled, plan.probability
-    else:
-        parts = BASELINES[method](analysis)
-        flagged = probability = len(parts) > 1
-    return scored(case, analysis.delta, concerns, parts)._replace(
-        flagged=flagged, probability=probability
-    )
+    if method != "model":
+        return scored(case, analysis.delta, concerns, BASELINES[method](analysis))
+    plan = proposer_for(repo, case.base, analysis, settings).plan()
+    outcome = scored(case, analysis.delta, concerns, [group.lines for group in plan.groups])
+    return outcome._replace(flagged=plan.tangled, probability=plan.probability)
 
 
 def scored(case: Case, delta: Delta, concerns: dict[Line, int], parts: Parts) -> Outcome:
+    """For a method with no verdict of its own, any split is an alarm."""
     group_of = positions(parts)
     statements = {delta.owners[line]: line for line in reversed(concerns)}
     in_file = defaultdict(set)
@@ -59,6 +55,7 @@ def scored(case: Case, delta: Delta, concerns: dict[Line, int], parts: Parts) ->
         is_tangled=len(set(concerns.values())) > 1 if case.labels else len(case.commits) > 1,
         shares_file=any(len(found) > 1 for found in in_file.values()),
         flagged=len(parts) > 1,
+        probability=len(parts) > 1,
         statements=table(list(statements.values())),
         unchanged=sum(n.label == BOTH and n.kind is not Kind.FILE for n in delta.nodes),
     )
