@@ -18,11 +18,13 @@ _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 # Git reports a file over this size as binary without reading it.
 _SETTINGS = ("-c", f"core.bigFileThreshold={MAX_FILE_BYTES}")
 # Everything that a user's settings could change is spelled out.
-_DIFF = (
-    *("-z", "--raw", "--no-abbrev", "--patch", "--full-index", "-U0", "--inter-hunk-context=0"),
+_RECORDS = ("-z", "--raw", "--no-abbrev")
+_PATCH = (
+    *("--patch", "--full-index", "-U0", "--inter-hunk-context=0"),
     *("-M", "-l1000", "--diff-algorithm=myers", "--indent-heuristic", "--no-color"),
     *("--no-ext-diff", "--no-textconv", "--ignore-submodules=none", "--submodule=short"),
 )
+_DIFF = (*_RECORDS, *_PATCH)
 _RECORD = re.compile(rb":(\d+) (\d+) (\w+) (\w+) (?:R\d+\0([^\0]+)|([A-Z])\d*)\0([^\0]+)\0")
 _HEADER = re.compile(rb"\n(?:index (\w+)\.\.(\w+)|@@ -(\d+),?(\d*) \+(\d+),?(\d*) @@)")
 
@@ -39,17 +41,7 @@ def read_between(repo: Repo, base: str | None, tip: str, paths: Collection[str] 
 
 def records_of_commits(repo: Repo, pairs: list[tuple[str, str]]) -> Iterator[list[FileChange]]:
     """For each (commit, parent), the files without their hunks."""
-    command = (
-        "diff-tree",
-        "--stdin",
-        "--always",
-        "-r",
-        "-z",
-        "--raw",
-        "--no-abbrev",
-        "-M",
-        "-l400",
-    )
+    command = ("diff-tree", "--stdin", "--always", "-r", *_RECORDS, "-M", "-l400")
     output, position = _run(repo, *command, stdin=_listed(pairs)), 0
     for _ in pairs:
         files, position = _parse_records(output, output.index(b"\0", position) + 1)
@@ -57,7 +49,8 @@ def records_of_commits(repo: Repo, pairs: list[tuple[str, str]]) -> Iterator[lis
 
 
 def hunks_of_commits(repo: Repo, pairs: list[tuple[str, str]], paths: Collection[str]) -> Hunks:
-    command = ("diff-tree", "--stdin", "-r", "--diff-filter=MR", *_DIFF, "--", *pathspec(paths))
+    """Without records between the patches: their unquoted paths could pass for headers."""
+    command = ("diff-tree", "--stdin", "-r", "--diff-filter=MR", *_PATCH, "--", *pathspec(paths))
     return _parse_hunks(_run(repo, *command, stdin=_listed(pairs)), 0)
 
 
