@@ -181,6 +181,23 @@ def test_drafted_subjects(path, old, new, subject):
 
 
 @pytest.mark.parametrize(
+    ("path", "old", "new", "is_layout"),
+    [
+        ("a.py", "if a:\n  b()\n  c()\n", "if a:\n    b()\n    c()\n", True),
+        ("a.py", "if a:\n    b()\n    c()\n", "if a:\n    b()\nc()\n", False),
+        ("a.yml", "a:\n  b: 1\n  c: 2\n", "a:\n  b: 1\nc: 2\n", False),
+        ("a.py", "join(' ')\n", "join('')\n", False),
+        ("a.py", "f(name)\n", "f('name')\n", False),
+        ("a.py", "f(a, -b)\n", "f(a - b)\n", False),
+    ],
+)
+def test_only_layout_is_called_a_reformat(path, old, new, is_layout):
+    change = change_of({path: (old, new)})
+    subject = draft(Analysis(change), frozenset(change.lines())).text
+    assert subject.startswith("Reformat") is is_layout
+
+
+@pytest.mark.parametrize(
     ("history", "subject"),
     [
         (["Fix it", "Add one", "docs: say"], "Add tax"),

@@ -28,7 +28,6 @@ _MAX_LENGTH = 72
 _MANY_FILES = 6
 _INTENT_OF_ROLE = {Role.TEST: "test", Role.DOC: "docs", Role.CHANGELOG: "docs", Role.CI: "ci"}
 _VERBS = {"fix": "Fix", "feat": "Extend", "refactor": "Rework"}
-_LAYOUT = b" \t\r\n,;'\""
 _VERSION = re.compile(rb"\d+(?:\.\d+)+[-\w.]*")
 
 
@@ -85,8 +84,7 @@ def _files(gist: Gist) -> Found:
 
 
 def _formatting(gist: Gist) -> Found:
-    old, new = (b"".join(gist.text(side)).translate(None, _LAYOUT) for side in (OLD, NEW))
-    return (f"Reformat {place_of(gist)}", "style") if old == new else None
+    return (f"Reformat {place_of(gist)}", "style") if gist.is_layout_only else None
 
 
 def _version(gist: Gist) -> Found:
