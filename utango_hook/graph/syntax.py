@@ -2,7 +2,9 @@
 
 import re
 from functools import cache
-from importlib import import_module
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, module_from_spec
+from types import ModuleType
 from typing import Any
 
 import tree_sitter
@@ -21,8 +23,8 @@ _PATTERN = re.compile("pattern|list$|declarator|tuple|parameter|^variable_name|p
 
 class Syntax:
     def __init__(self, language: Language) -> None:
-        module, _, function = language.grammar.partition(".")
-        self.grammar = tree_sitter.Language(getattr(import_module(module), function)())
+        package, _, function = language.grammar.partition(".")
+        self.grammar = tree_sitter.Language(getattr(_binding(package), function)())
         self.language = language
         self.blocks = set(language.blocks.split())
         self.clauses = set(language.clauses.split())
@@ -73,6 +75,16 @@ class Syntax:
             )
         except ValueError:
             return None
+
+
+def _binding(package: str) -> ModuleType:
+    """A grammar's compiled module alone: its package's imports would be a tenth of a hook run."""
+    outer = find_spec(package)
+    inner = outer and PathFinder.find_spec(f"{package}._binding", outer.submodule_search_locations)
+    if not inner or not inner.loader:
+        raise ModuleNotFoundError(f"no grammar in {package}", name=package)
+    inner.loader.exec_module(module := module_from_spec(inner))
+    return module
 
 
 @cache
