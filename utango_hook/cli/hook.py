@@ -39,10 +39,11 @@ def _run_within_budget(start: float) -> int:
         complain(f"not checked: it took over {settings.timeout:g} s (untangle.timeout)")
         os._exit(0)
 
-    repo = Repo.find()
-    state = in_background(lambda: read_state(repo))
+    found = in_background(Repo.find)
     from utango_hook.git.settings import read_settings
 
+    repo = found()
+    state = in_background(lambda: read_state(repo))
     settings = read_settings(repo)
     if settings.mode == "off":
         return 0

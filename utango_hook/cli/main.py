@@ -19,6 +19,7 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    sys.setswitchinterval(0.001)  # Threads that wait for git, or load the model, resume sooner.
     if sys.argv[1:] == ["hook"]:
         # Every commit waits for this, so it skips the parser, the collector and Python's clean-up.
         gc.disable()
