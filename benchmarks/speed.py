@@ -36,11 +36,12 @@ class Run(NamedTuple):
 
 def timed(repo: Repo, *command: str) -> Run:
     start = time.perf_counter()
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    process = subprocess.Popen(command, cwd=repo.root, **quiet)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"{command} failed in {repo.root}")
+    streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, cwd=repo.root, **streams) as process:
+        complaint = process.stderr.read().decode(errors="replace")
+        _, status, usage = os.wait4(process.pid, 0)
+    if status or "not checked" in complaint:  # A hook that gives up still exits with 0.
+        raise SystemExit(f"{command} failed in {repo.root}: {complaint}")
     return Run(time.perf_counter() - start, usage.ru_maxrss / 1024)
 
 

@@ -32,15 +32,16 @@ class Terminal:
             seen += os.read(self._ours, 1 << 16)
         return time.perf_counter() - self._start
 
-    def settle(self, quiet: float) -> None:
+    def settle(self, quiet: float) -> float:
+        """When the last byte came, before `quiet` seconds without one."""
+        last = time.perf_counter()
         while select.select([self._ours], [], [], quiet)[0]:
             os.read(self._ours, 1 << 16)
+            last = time.perf_counter()
+        return last
 
     def press(self, key: bytes) -> float:
-        """Seconds until the screen is repainted."""
+        """Seconds until the screen is wholly repainted."""
         start = time.perf_counter()
         os.write(self._ours, key)
-        select.select([self._ours], [], [], 5)
-        seconds = time.perf_counter() - start
-        self.settle(0.4)
-        return seconds
+        return self.settle(0.6) - start
