@@ -42,7 +42,7 @@ def rows(cases: Path, clones: Path) -> Iterator[tuple[str, list[Outcome]]]:
     load = partial(load_examples, clones=clones, store=cases / "features", hops=SHIPPED.hops)
     mined = load(read_mined(cases, 400))
     training = [e for e in mined if e.case.split == "train"]
-    validation = [e for e in mined if e.case.split != "train" and e.case.follows_chain_rules]
+    validation = [e for e in mined if e.case.split != "train"]
     lists = {
         name: load(read_cases(CORPUS / f"{name}.jsonl")) for name in ("csharp", "java", "unseen")
     }
@@ -51,7 +51,7 @@ def rows(cases: Path, clones: Path) -> Iterator[tuple[str, list[Outcome]]]:
 
     model = fitted(SHIPPED, training, validation)
     yield f"ours, {len(training):,} cases", on(test, model)
-    yield "ours without clone voting", on(test, model, clones=False)
+    yield "ours with clone voting", on(test, model, clones=True)
     for name in ("context", "graph"):
         config = replace(SHIPPED, **{name: False})
         yield f"ours without the {name}", on(test, fitted(config, training, validation))

@@ -54,6 +54,31 @@ def test_one_concern_stays_whole(shop, kept):
     assert (len(plan["groups"]), plan["tangled"]) == (1, False)
 
 
+def requoted(files):
+    return {path: text.replace('"', "'") for path, text in files.items()}
+
+
+def renamed(files):
+    return {path: text.replace("fetch_all", "load_all") for path, text in files.items()}
+
+
+def moved(files):
+    kept, start, rest = files["shop/stock.py"].partition("\n\ndef sold_out")
+    return {"shop/stock.py": kept, "shop/report.py": files["shop/report.py"] + start + rest}
+
+
+@pytest.mark.parametrize("sweep", [requoted, renamed, moved])
+def test_a_sweep_over_files_is_one_thing_and_apart_from_a_fix(repo, sweep):
+    swept = sweep({path: BEFORE[path] for path in ("shop/report.py", "shop/stock.py")})
+    repo.commit(BEFORE)
+    repo.stage(swept)
+    assert len(repo.proposal()["groups"]) == 1
+    repo.stage(
+        {"shop/cart.py": BEFORE["shop/cart.py"].replace("self.items)", "self.items if price)")}
+    )
+    assert paths_of(repo.proposal("--groups", 2)) == [["shop/cart.py"], sorted(swept)]
+
+
 @pytest.mark.parametrize("count", [1, 2, 3, 4])
 def test_a_number_of_groups_can_be_asked_for(shop, count):
     assert len(shop.proposal("--groups", count)["groups"]) == count

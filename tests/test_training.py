@@ -17,21 +17,22 @@ from utango_hook.model.analysis import Analysis
 from utango_hook.model.card import SHIPPED
 from utango_hook.provenance import Edit, trace
 from utango_hook.training.batches import inputs_of
+from utango_hook.training.cases import Source
 from utango_hook.training.config import TINY
 from utango_hook.training.export import load, to_onnx
 from utango_hook.training.label_gcn import LabelGCN
 from utango_hook.training.measures import adjusted_rand, matched
+from utango_hook.training.mine import Rules, mine
 from utango_hook.training.network import Network
 
 
-def history(folder, commits):
+def history(folder, commits, authors=1):
     """Each commit adds a function to one module, and its test to another."""
     repo, draw, files, stream = Sandbox.create(folder), random.Random(0), {}, ""
     for number in range(commits):
         name = "_".join("".join(draw.choices("abcdefghij", k=5)) for _ in range(2))
-        stream += (
-            f"commit refs/heads/main\ncommitter T <t@example.invalid> {10**9 + number} +0000\n"
-        )
+        email = f"t{number // 2 % authors}@example.invalid"
+        stream += f"commit refs/heads/main\ncommitter T <{email}> {10**9 + number} +0000\n"
         stream += f"data {4 + len(name)}\nAdd {name}\n"
         for path, text in (
             (f"part{draw.randrange(30)}.py", f"def {name}():\n    return {number}\n"),
@@ -75,6 +76,15 @@ def test_a_tiny_round_from_mining_to_use(tmp_path):
     assert measures("--method", "def-use")["exact"] > 0.7
     for method in ("file", "voters", "kernel"):
         assert 0 < measures("--method", method)["accuracy"] <= 1
+
+
+def test_neighbours_by_two_authors_are_for_training_only(tmp_path):
+    repo = history(tmp_path / "own", 80, authors=2)
+    emails = dict(map(str.split, repo.log("%H %ae")))
+    cases = mine(Source("own"), repo.root, Rules(newest_share=0.5))
+    kinds = {(len({emails[oid] for oid in c.commits}), c.is_extra, c.split) for c in cases}
+    assert {kind for kind in kinds if kind[0] == 2} == {(2, True, "train")}
+    assert (1, False, "newest") in kinds
 
 
 def test_an_adapted_model_is_used_only_if_it_is_better(tmp_path):

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from utango_hook import __version__
+from utango_hook.model.card import MEDIUM, SENSITIVITIES
 from utango_hook.text import inert
 
 FORMATS = ("text", "json", "markdown", "github", "sarif")
@@ -103,7 +104,7 @@ def _mine_options(parser: ArgumentParser) -> None:
     add("--clones", type=Path, required=True, metavar="DIR", help="holds owner/name clones")
     add("--repos", type=Path, metavar="TSV", help="which to mine; all in DIR if left out")
     add("--out", type=Path, required=True, metavar="DIR", help="where the cases go")
-    add("--limit", type=_count, default=1500, metavar="N", help="cases per kind and repository")
+    add("--limit", type=_count, default=3000, metavar="N", help="cases per kind and repository")
     add("--seed", type=int, default=2027, metavar="N", help="for sampling the cases")
     add("--forecast", action="store_true", help="mine functions and their changes instead")
     add("--paper-filters", action="store_true", help="require a shared namespace and co-changes")
@@ -127,5 +128,5 @@ def _evaluate_options(parser: ArgumentParser) -> None:
     add("--clones", type=Path, required=True, metavar="DIR", help="holds owner/name clones")
     add("--model", type=Path, metavar="DIR", help="the shipped one if left out")
     add("--method", choices=METHODS, default="model", help="the model, or a baseline")
-    add("--sensitivity", choices=("low", "medium", "high"), default="medium", help="of the verdict")
+    add("--sensitivity", choices=SENSITIVITIES, default=MEDIUM, help="of the verdict")
     add("--json", action="store_true", help="with intervals and a row per repository")

@@ -39,7 +39,7 @@ def _train_new(arguments: Namespace, config: Config) -> None:
     store = arguments.cases / "features"
     examples = load_examples(cases, arguments.clones, store, config.hops)
     training = [example for example in examples if example.case.split == "train"]
-    validation = [e for e in examples if e.case.split != "train" and e.case.follows_chain_rules]
+    validation = [example for example in examples if example.case.split != "train"]
     say(f"Training on {len(training):,} cases; calibrating on {len(validation):,}.")
     trained = train(
         new_network(config, training), training, validation, say, store / "checkpoint.pt"

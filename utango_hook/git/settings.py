@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 from utango_hook.change import Change
 from utango_hook.errors import UntangleError
 from utango_hook.git.repo import Repo
-from utango_hook.model.card import CARD_FILE, SHIPPED
+from utango_hook.model.card import CARD_FILE, MEDIUM, SENSITIVITIES, SHIPPED
 
-_CHOICES = {"mode": ("warn", "block", "off"), "sensitivity": ("low", "medium", "high")}
+_CHOICES = {"mode": ("warn", "block", "off"), "sensitivity": SENSITIVITIES}
 # No `model`: a file that anyone can commit must not choose what gets loaded.
 _SHARED_KEYS = ("mode", "sensitivity", "ignore", "timeout")
 _MAX_FILE_BYTES = 1 << 20
@@ -18,7 +18,7 @@ _MAX_TIMEOUT = 3600
 
 class Settings(NamedTuple):
     mode: str = "warn"
-    sensitivity: str = "medium"
+    sensitivity: str = MEDIUM
     ignore: tuple[str, ...] = ()
     timeout: float = 2.0
     model: str = SHIPPED

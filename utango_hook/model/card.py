@@ -10,6 +10,7 @@ from utango_hook.errors import UntangleError
 
 FORMAT = 1
 NETWORK_FILE, CARD_FILE, WEIGHTS_FILE = "untangle.onnx", "untangle.json", "untangle.npz"
+SENSITIVITIES = LOW, MEDIUM, HIGH = "low", "medium", "high"
 TANGLED_SHARE = 0.25  # Of all commits: what `probability` supposes.
 
 _PACKAGE = dirname(dirname(__file__))
@@ -25,7 +26,7 @@ class Card(NamedTuple):
     slope: float = 1.0
     bias: float = 0.0
     split_above: float = 0.5
-    alarm_above: dict[str, float] = {"low": 0.5, "medium": 0.5, "high": 0.5}  # noqa: RUF012
+    alarm_above: dict[str, float] = dict.fromkeys(SENSITIVITIES, 0.5)
     checksum: int = 0
 
     def probability(self, score: float) -> float:

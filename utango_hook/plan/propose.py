@@ -7,6 +7,7 @@ from functools import cached_property
 from utango_hook import paths
 from utango_hook.change import Line
 from utango_hook.model.analysis import Analysis
+from utango_hook.model.card import HIGH, LOW, MEDIUM
 from utango_hook.plan.convention import Convention
 from utango_hook.plan.groups import Group, Plan
 from utango_hook.plan.needs import Need, needs_of
@@ -16,7 +17,7 @@ from utango_hook.plan.subjects import draft
 
 _FOLLOWERS = (paths.Role.LOCK, paths.Role.GENERATED)
 _LEADERS = (paths.Role.SOURCE, paths.Role.DOC)
-_STRICTER = {"high": "medium", "medium": "low", "low": "low"}
+_STRICTER = {HIGH: MEDIUM, MEDIUM: LOW, LOW: LOW}
 _UNSURE_MARGIN = 0.5
 _EXTRA_CUTS = 12
 

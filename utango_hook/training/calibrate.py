@@ -5,19 +5,33 @@ from collections.abc import Sequence
 import numpy as np
 
 from utango_hook.model.arrays import Array
-from utango_hook.model.card import TANGLED_SHARE, Card
+from utango_hook.model.card import HIGH, LOW, MEDIUM, TANGLED_SHARE, Card
 from utango_hook.model.judgement import NOT_TANGLED, Judgement, judge
 from utango_hook.model.runtime import Network
 from utango_hook.training.examples import Example
-from utango_hook.training.measures import Outcome, alarm_threshold
+from utango_hook.training.measures import Outcome, alarm_threshold, means
 
 # Both leave room for repositories that are harder than the ones measured.
 _SINGLES_SPLIT = 0.105
-_FALSE_ALARMS = {"low": 0.01, "medium": 0.033, "high": 0.08}
+_FALSE_ALARMS = {LOW: 0.01, MEDIUM: 0.045, HIGH: 0.08}
+_THRESHOLD_SHIFTS = (0.0, -0.05, -0.1, -0.15)
 
 
 def judged(network: Network, card: Card, examples: Sequence[Example]) -> list[Judgement]:
     return [judge(network.predict(e.arrays), e.arrays, e.clones, card) for e in examples]
+
+
+def with_best_cut(network: Network, card: Card, examples: Sequence[Example]) -> Card:
+    """The trained threshold suits pairs, but one group too many spoils a whole split."""
+    tangled = [example for example in examples if example.concerns > 1]
+
+    def merit(tried: Card) -> float:
+        pairs = zip(tangled, judged(network, tried, tangled), strict=True)
+        found = means([outcome_of(*pair, tried._replace(split_above=0)) for pair in pairs])
+        return found["ari"] + found["exact"]
+
+    cards = (card._replace(threshold=card.threshold + shift) for shift in _THRESHOLD_SHIFTS)
+    return max(cards, key=merit) if tangled and card.counts_concerns else card
 
 
 def calibrated(card: Card, examples: Sequence[Example], judgements: Sequence[Judgement]) -> Card:
@@ -31,7 +45,7 @@ def calibrated(card: Card, examples: Sequence[Example], judgements: Sequence[Jud
     alarms = {level: alarm_threshold(singles, rate) for level, rate in _FALSE_ALARMS.items()}
     # The strictest verdict that still catches half.
     half = float(np.quantile([card.probability(score) for score in scores[tangled]], 0.47))
-    alarms["medium"] = max(alarms["medium"], min(half, alarms["low"]))
+    alarms[MEDIUM] = max(alarms[MEDIUM], min(half, alarms[LOW]))
     split = alarm_threshold(singles, _SINGLES_SPLIT) if card.counts_concerns else 0.0
     return card._replace(split_above=split, alarm_above=alarms)
 
@@ -42,7 +56,7 @@ def outcome_of(example: Example, judgement: Judgement, card: Card) -> Outcome:
     labels = np.unique(judgement.labels, return_inverse=True)[1] * (probability > card.split_above)
     table = np.zeros((labels.max() + 1, example.counts.shape[1]))
     np.add.at(table, labels, example.counts)
-    flagged = probability > card.alarm_above["medium"]
+    flagged = probability > card.alarm_above[MEDIUM]
     return Outcome(table, example.concerns > 1, example.shares_file, flagged, probability)
 
 

@@ -21,12 +21,7 @@ class Case:
     paths: list[str] = field(default_factory=list)
     subjects: list[str] = field(default_factory=list)
     split: str = "test"
-    has_chore: bool = False  # One of its commits has no source file.
-
-    @property
-    def follows_chain_rules(self) -> bool:
-        """The other kinds of case are for learning, not for measuring."""
-        return not self.paths and not self.has_chore
+    is_extra: bool = False  # It breaks a chain rule, so it is for learning and not for measuring.
 
 
 @dataclass(frozen=True)

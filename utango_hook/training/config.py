@@ -9,7 +9,7 @@ class Config:
     hops: int = 2
     graph: bool = True
     context: bool = True
-    clones: bool = True
+    clones: bool = False  # Voting. The pair evidence has clones anyway, and weighs them better.
     evidence: bool = True  # Typed edges, pair evidence and the head that counts concerns.
     # Sizes.
     vocabulary: int = 6000
@@ -35,6 +35,6 @@ class Config:
 
 
 SHIPPED = Config()
-PAPER = Config(evidence=False)
+PAPER = Config(clones=True, evidence=False)
 TINY = Config(vocabulary=200, unit_width=16, pair_width=16, rounds=1, epochs=8, batch_cases=8)
 CONFIGS = {"shipped": SHIPPED, "paper": PAPER, "tiny": TINY}

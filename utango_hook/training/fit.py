@@ -1,8 +1,8 @@
 """The training loop."""
 
 import random
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,8 @@ from utango_hook.training.descent import Descent, muon_and_adam
 from utango_hook.training.examples import Example
 from utango_hook.training.losses import loss_of
 from utango_hook.training.network import Network
+
+_MOST_EMPHASIS = 4.0
 
 
 def new_network(config: Config, examples: Sequence[Example]) -> Network:
@@ -35,6 +37,7 @@ def fit(
     usable = [e for e in examples if 1 < len(e.counts) <= config.max_units]
     usable = [e for e in usable if config.evidence or e.concerns > 1]  # The paper has no singles.
     epochs = [_batches(usable, config, epoch) for epoch in range(config.epochs)]
+    emphasis = _balancing(usable)
     steps = sum(map(len, epochs))
     descent = Descent(muon_and_adam(network, config.learning_rate, config.weight_decay), steps)
     parts: list[Any] = [network, *descent.parts]
@@ -50,7 +53,8 @@ def fit(
         total = 0.0
         for chosen in with_progress(batches, len(batches), f"Epoch {epoch} of {config.epochs}"):
             batch = batch_of(chosen)
-            total += descent.step(loss_of(network, network(batch.inputs), batch))
+            weights = torch.tensor(list(map(emphasis, chosen)))
+            total += descent.step(loss_of(network, network(batch.inputs), batch, weights))
         if checkpoint:
             partial = checkpoint.with_suffix(".partial")
             torch.save(
@@ -66,6 +70,18 @@ def _batches(examples: Sequence[Example], config: Config, epoch: int) -> list[li
     draw = random.Random(config.seed + epoch)
     drawn = [e for e in examples if draw.random() < (config.usual_units / len(e.counts)) ** 1.5]
     return by_size(drawn, config.batch_cases, draw)
+
+
+def _balancing(examples: Sequence[Example]) -> Callable[[Example], float]:
+    """How many tangles a history yields is an accident of mining, and must not be learned."""
+    sizes = Counter((example.case.repo, example.concerns > 1) for example in examples)
+
+    def emphasis(example: Example) -> float:
+        repo, is_tangled = example.case.repo, example.concerns > 1
+        own, other = sizes[repo, is_tangled], sizes[repo, not is_tangled]
+        return min((own + other) / 2 / own, _MOST_EMPHASIS)
+
+    return emphasis
 
 
 def _widespread(examples: Sequence[Example], size: int) -> Tensor:

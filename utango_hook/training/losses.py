@@ -14,8 +14,11 @@ _TEMPERATURE = 0.2
 _GUESSED_WORDS = 2500
 
 
-def loss_of(network: Network, outputs: Outputs, batch: Batch) -> Tensor:
-    """The paper's loss is over hard assignments and has no gradient; this is its smooth form."""
+def loss_of(network: Network, outputs: Outputs, batch: Batch, emphasis: Tensor) -> Tensor:
+    """The paper's loss is over hard assignments and has no gradient; this is its smooth form.
+
+    `emphasis` weighs each change in the terms that decide whether it is tangled.
+    """
     config = network.config
     margins = (outputs.similarity - network.threshold) / _TEMPERATURE
     loss = (_pair_loss(margins, batch) * (batch.concerns > 1)).mean() * 2
@@ -23,10 +26,11 @@ def loss_of(network: Network, outputs: Outputs, batch: Batch) -> Tensor:
         return loss
     intents = batch.shares @ batch.intents * batch.weights[..., None]
     intent_loss = -(intents * outputs.intents.log_softmax(-1)).sum((1, 2)) / batch.weights.sum(1)
+    count_loss = cross_entropy(outputs.concerns, batch.concerns - 1, reduction="none")
+    verdict_loss = _pair_loss(outputs.together, batch) + config.count_weight * count_loss
     return (
         loss
-        + _pair_loss(outputs.together, batch).mean()
-        + config.count_weight * cross_entropy(outputs.concerns, batch.concerns - 1)
+        + (emphasis * verdict_loss).mean()
         + config.intent_weight * intent_loss.mean()
         + config.subject_weight * _subject_loss(network, outputs.embeddings, batch)
     )

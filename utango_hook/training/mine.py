@@ -35,7 +35,7 @@ _MANY_PURPOSES = re.compile(
 class Rules:
     """`cases` is the most of each kind (single, tangled) to take from a repository."""
 
-    cases: int = 1500
+    cases: int = 3000
     seed: int = 2027
     paper_filters: bool = False
     forecast: bool = False  # Functions and their changes, instead of commits.
@@ -80,7 +80,11 @@ class _Miner:
         # People also tangle code with a typo in the docs or an upgrade, which the chain rules omit.
         chores = self._sample(chains, wanted // 8, chores=1)
         lone_chores = self._sample([[commit] for commit in atomic], wanted // 20, chores=1)
-        return singles + tangled + distant + chores + lone_chores
+        # Neighbours by two authors are surely two concerns, and most are in no other chain.
+        pairs = [chain for last in atomic for chain in self._strangers(last)]
+        strangers = self._sample(pairs, wanted // 2)
+        cases = singles + tangled + distant + chores + lone_chores + strangers
+        return [case for case in cases if case.split == "train" or not case.is_extra]
 
     def _walk(self) -> Iterator[_Commit]:
         end = datetime.fromisoformat(self.source.train_before or "9999-01-01").replace(tzinfo=UTC)
@@ -100,6 +104,11 @@ class _Miner:
             first = self.commits.get(middle.parent)
             if first and _may_precede(first, middle) and self.random.random() < 0.6:
                 yield [first, middle, last]
+
+    def _strangers(self, last: _Commit) -> Iterator[list[_Commit]]:
+        first = self.commits.get(last.parent)
+        if first and first.author != last.author and _has_one_purpose(first.subject):
+            yield [first, last]
 
     def _distant_chain(self, last: _Commit) -> list[_Commit]:
         """`last` and the commit that edited one of its files before it, if they stand apart."""
@@ -137,6 +146,7 @@ class _Miner:
             return None
         adjacent = all(later.parent == earlier.oid for earlier, later in pairwise(chain))
         paths = {path for commit in chain for path in self.paths(commit.oid)}
+        authors = {commit.author for commit in chain}
         split = "newest" if True in newest else "train"
         return Case(
             repo=self.source.repo,
@@ -145,7 +155,7 @@ class _Miner:
             labels=labels,
             paths=[] if adjacent else sorted(paths),
             subjects=[commit.subject for commit in chain],
-            has_chore=any(map(self._is_chore, chain)),
+            is_extra=not adjacent or len(authors) > 1 or any(map(self._is_chore, chain)),
             split="validation" if self.source.use == "validation" else split,
         )
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from utango_hook.errors import UntangleError
 from utango_hook.model import runtime
 from utango_hook.model.card import Card
-from utango_hook.training.calibrate import calibrated, judged, outcome_of
+from utango_hook.training.calibrate import calibrated, judged, outcome_of, with_best_cut
 from utango_hook.training.examples import Example
 from utango_hook.training.export import save, to_onnx
 from utango_hook.training.fit import fit
@@ -44,7 +44,9 @@ def finished(
     config = network.config
     onnx = to_onnx(network, next(e.arrays for e in training if len(e.counts) > 1))
     card = Card(config.hops, config.clones, config.evidence, network.threshold.item())
-    card = calibrated(card, validation, judged(runtime.Network(onnx), card, validation))
+    exported = runtime.Network(onnx)
+    card = with_best_cut(exported, card, validation)
+    card = calibrated(card, validation, judged(exported, card, validation))
     return Trained(network, onnx, card)
 
 
