@@ -9,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 from torch import Tensor
-from torch.nn.functional import binary_cross_entropy_with_logits
+from torch.nn.functional import softplus
 
-from utango_hook.forecast.features import CONVENTIONAL, FEATURES, OWN_PAST, SIZE
+from utango_hook.forecast.features import CONVENTIONAL, OWN_PAST, SIZE
 from utango_hook.forecast.runtime import Forecaster
 from utango_hook.model.arrays import Array
 from utango_hook.model.card import SHIPPED
@@ -28,16 +28,16 @@ SEEN_CHARACTERS = 300
 
 def forecasts(training: list[Sample], test: list[Sample], code: str) -> Iterator[tuple[str, Array]]:
     few = random.Random(0).sample(training, FEW)
-    counted = Recipe()
-    text = Recipe(code, columns=(SIZE,), epochs=1)
+    plain = Recipe(paced=False)
+    text = replace(plain, encoder=code, columns=(SIZE,))
     short = replace(text, batch=16)
     english = replace(short, encoder=ENGLISH, encoder_rate=LARGE_ENCODER_RATE)
     inputs = [sample.definition for sample in test], [sample.features for sample in test]
     yield "**shipped: code and history**", np.array(Forecaster(SHIPPED).expected(*inputs))
     for name, recipe, samples in (
-        ("conventional", replace(counted, columns=(CONVENTIONAL,)), training),
-        ("own past changes", replace(counted, columns=(SIZE, OWN_PAST)), training),
-        ("counts and history, no encoder", counted, training),
+        ("conventional", replace(plain, columns=(CONVENTIONAL,)), training),
+        ("own past changes", replace(plain, columns=(SIZE, OWN_PAST)), training),
+        ("counts and history, no encoder", Recipe(), training),
         ("code, fine-tuned", text, training),
         ("code, frozen", replace(text, frozen=True, epochs=3), training),
         ("code, fine-tuned, MSE loss", replace(text, loss=squared_error), training),
@@ -50,9 +50,9 @@ def forecasts(training: list[Sample], test: list[Sample], code: str) -> Iterator
 
 
 def with_swaps(samples: list[Sample], classes: bool) -> list[Sample]:
-    """Each one twice: as it is, and with two operands swapped in one of its methods."""
+    """Each distinct one twice: as it is, and with two operands swapped in one of its methods."""
     found, draw = [], random.Random(0)
-    for sample in samples:
+    for sample in {sample.definition.text: sample for sample in samples}.values():
         own = sample.definition
         texts = own.methods if classes else [own.text]
         places = [n for n, text in enumerate(texts) if OPERANDS.search(text[:SEEN_CHARACTERS])]
@@ -60,28 +60,22 @@ def with_swaps(samples: list[Sample], classes: bool) -> list[Sample]:
             swapped, place = list(texts), draw.choice(places)
             swapped[place] = OPERANDS.sub(r"\3 \2 \1", texts[place], count=1)
             wrong = own._replace(methods=swapped) if classes else own._replace(text=swapped[0])
-            # A constant that cancels the head's offset, so that its output is a logit.
-            blank = sample._replace(features=[5.5] * FEATURES)
-            found += [blank._replace(changes=0), blank._replace(definition=wrong, changes=1)]
+            found += [sample, sample._replace(definition=wrong)]
     return found
 
 
-def swap_loss(guess: Tensor, labels: Tensor, _: Tensor) -> Tensor:
-    return binary_cross_entropy_with_logits(guess, labels)
+def swap_loss(_: list[int], scores: Tensor) -> Tensor:
+    """Twins differ in the swap alone, so their difference shows it; `scores` alternate."""
+    return softplus(scores[0::2] - scores[1::2]).mean()
 
 
 def swap_accuracies(training: list[Sample], test: list[Sample], code: str) -> Iterator[str]:
-    recipe = Recipe(
-        code, columns=(SIZE,), loss=swap_loss, epochs=5, batch=32, rate=1e-3, encoder_rate=1e-3
-    )
-    taught = {classes: with_swaps(training, classes) for classes in (False, True)}
-    model = Regression(recipe).fit(taught[False] + taught[True][:1000])
+    model = Regression(Recipe(code, epochs=12, batch=32, rate=1e-3, encoder_rate=1e-3))
+    model.learn_text(with_swaps(training, False) + with_swaps(training, True), swap_loss, run=2)
     for classes, name in ((False, "methods"), (True, "pooled classes")):
-        asked = with_swaps(test, classes)
-        right = (model.expected(asked) > np.median(model.expected(taught[classes][:600]))) == [
-            sample.changes for sample in asked
-        ]
-        yield f"Swapped operands, {len(asked):,} {name}: accuracy {right.mean():.3f}"
+        right, wrong = model.expected(with_swaps(test, classes)).reshape(-1, 2).T
+        accuracy = np.mean(np.sign(wrong - right) + 1) / 2
+        yield f"Swapped operands, {len(right):,} pairs of {name}: {accuracy:.3f} told apart"
 
 
 if __name__ == "__main__":

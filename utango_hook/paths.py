@@ -52,6 +52,10 @@ def base_name(path: str) -> str:
     return path.rpartition("/")[2]
 
 
+def folder(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
 def extension(path: str) -> str:
     return base_name(path).rpartition(".")[2].lower()
 

@@ -88,7 +88,7 @@ def _computed(repo: Repo, tip: str, entries: list[Entry], model: str) -> Iterato
     now = int(repo.text("rev-list", "-1", "--timestamp", tip).split()[0])
     past = read_past(repo, tip, now, [entry.path for entry in entries])
     batches = [entries[n : n + _FILES_PER_JOB] for n in range(0, len(entries), _FILES_PER_JOB)]
-    jobs = [(b, Past(past.churn, {e.path: past.files.get(e.path, []) for e in b})) for b in batches]
+    jobs = [(batch, past.of([entry.path for entry in batch])) for batch in batches]
     for found in in_parallel(partial(_of_batch, repo, now, model), jobs, "Forecasting", 2):
         yield from found
 

@@ -1,7 +1,8 @@
 """How files changed along the first-parent line, following renames."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
+from math import sqrt
 from typing import NamedTuple
 
 from utango_hook.change import FileChange, Hunk
@@ -10,8 +11,9 @@ from utango_hook.forecast.tracking import Revision
 from utango_hook.git.changes import blob_pair, hunks_of_commits, records_of_commits
 from utango_hook.git.repo import Repo
 from utango_hook.graph.languages import is_source
+from utango_hook.paths import folder
 
-_PAST_COMMITS = 1000
+_PAST_COMMITS, _PAST_SECONDS = 1000, 4 * YEAR
 
 
 class Step(NamedTuple):
@@ -28,14 +30,20 @@ def mainline(repo: Repo, *selection: str) -> list[Step]:
 
 
 def read_past(repo: Repo, tip: str, now: int, paths: Iterable[str]) -> Past:
-    steps = [s for s in mainline(repo, f"-{_PAST_COMMITS}", tip) if now - s.time <= 2 * YEAR]
-    sources = sum(map(is_source, repo.text("ls-tree", "-r", "-z", "--name-only", tip).split("\0")))
-    commits = with_files(repo, steps)
-    churn = [
-        (step.time, sum(bool(f.old) and is_source(f.path) for f in files) / max(sources, 1))
-        for step, files in commits
-    ]
-    return Past(churn, revisions(repo, commits, paths, backwards=True))
+    steps = [s for s in mainline(repo, f"-{_PAST_COMMITS}", tip) if now - s.time <= _PAST_SECONDS]
+    names = repo.text("ls-tree", "-r", "-z", "--name-only", tip).split("\0")
+    sources = Counter(map(folder, filter(is_source, names)))
+    commits, total = with_files(repo, steps), max(sources.total(), 1)
+    past = Past([], [], defaultdict(list), revisions(repo, commits, paths, backwards=True))
+    for step, files in commits:
+        edited = Counter(folder(f.path) for f in files if f.old and is_source(f.path))
+        size = edited.total()
+        past.churn.append((step.time, size / total))
+        past.growth.append((step.time, sum(not f.old and is_source(f.path) for f in files) / total))
+        # A sweep over many files says little about any one folder.
+        for name, count in edited.items():
+            past.folders[name].append((step.time, count / sqrt(size) / max(sources[name], 1)))
+    return past
 
 
 def with_files(repo: Repo, steps: list[Step]) -> list[tuple[Step, list[FileChange]]]:

@@ -25,6 +25,7 @@ UNKNOWN, START, MASK = "[UNK]", "[CLS]", "[MASK]"
 _SPECIAL = ("[PAD]", UNKNOWN, START, MASK)
 _SUBWORD = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[^\s_]"
 _MASKED_SHARE = 0.15
+_WAVES = 8
 
 
 class Encoder(nn.Module):
@@ -61,6 +62,7 @@ def pretrain(texts: Sequence[str], folder: Path, epochs: int, log: Callable[[str
         initializer_range=0.08,
     )
     model = transformers.BertForMaskedLM(config)
+    _attend_to_neighbours(model.bert)
     pieces = [tuple(row.ids) for row in tokenizer.encode_batch_fast(list(texts))]
     batches = [
         (torch.tensor(ids), torch.tensor(mask)) for _, ids, mask in padded_batches(pieces, 64)
@@ -79,6 +81,19 @@ def pretrain(texts: Sequence[str], folder: Path, epochs: int, log: Callable[[str
     wrapped = transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer)  # type: ignore[no-untyped-call]
     wrapped.save_pretrained(folder)
     model.bert.save_pretrained(folder)
+
+
+@torch.no_grad()
+def _attend_to_neighbours(bert: transformers.BertModel) -> None:
+    """From random positions, a short run never finds word order and learns a bag of words."""
+    positions = bert.embeddings.position_embeddings.weight
+    angles = torch.arange(len(positions))[:, None] * 1.5 * 0.6 ** torch.arange(_WAVES)
+    positions.zero_()
+    positions[:, : 2 * _WAVES] = 0.2 * torch.cat([angles.sin(), angles.cos()], 1)
+    attention = bert.get_submodule("encoder.layer.0.attention.self")
+    waves = torch.eye(2 * _WAVES, positions.shape[1])
+    for name in ("query", "key"):
+        attention.get_parameter(f"{name}.weight")[: len(waves)] += waves
 
 
 def _tokenizer(texts: Sequence[str]) -> Tokenizer:

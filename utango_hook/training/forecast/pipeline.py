@@ -14,7 +14,7 @@ from utango_hook.training.forecast.encoder import pretrain
 from utango_hook.training.forecast.regression import Recipe, Regression
 from utango_hook.training.forecast.samples import Sample
 
-_PRETRAINING_EPOCHS = 3
+_PRETRAINING_EPOCHS = 2
 LARGE_ENCODER_RATE = 5e-5  # The rate that suits our small one would ruin it.
 
 

@@ -21,7 +21,7 @@ from utango_hook.training.cases import Source
 
 # Every training label is complete by this day, and every other snapshot is taken on it or later.
 _DIVIDE = "2023-07-01"
-_TRAINING_SNAPSHOTS = 6  # Half a year apart.
+_TRAINING_SNAPSHOTS = 9  # A year apart.
 _PER_FILE = 12
 
 
@@ -32,6 +32,7 @@ class Sample(NamedTuple):
     definition: Definition
     features: list[float]
     changes: int
+    snapshot: str
 
 
 def mine_samples(source: Source, clone: Path, most: int, seed: int) -> list[Sample]:
@@ -63,7 +64,7 @@ def _snapshot_times(source: Source, newest: int) -> list[int]:
     if source.use in ("validation", "test"):
         return [t for t in (seconds(_DIVIDE), seconds(_DIVIDE) + YEAR) if t + YEAR <= newest]
     end = min(newest, seconds(_DIVIDE), seconds(source.train_before or _DIVIDE) - DAY)
-    return [end - YEAR - YEAR // 2 * number for number in range(_TRAINING_SNAPSHOTS)]
+    return [end - YEAR * (1 + number) for number in range(_TRAINING_SNAPSHOTS)]
 
 
 def _at(
@@ -82,7 +83,7 @@ def _at(
         described = list(zip(definitions, features_of(path, definitions, past, now), strict=True))
         for found, features in draw.sample(described, min(len(described), _PER_FILE)):
             changes = len(follow(found.first, found.last, future.get(path, [])).times)
-            yield Sample(source.repo, split, path, found, features, changes)
+            yield Sample(source.repo, split, path, found, features, changes, snapshot)
 
 
 def _some_files(
