@@ -1,6 +1,7 @@
 """What a subject calls the things and places that changed."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterable
 
@@ -14,6 +15,7 @@ _KEYWORDS = set(
     b"and not self this null None nil NULL undefined true false True False return else let var "
     b"const new len err typeof instanceof isinstance final public private static void".split()
 )
+_NUMBER_OR_HASH = re.compile(rb"\d|[0-9a-f]{12,}$")
 
 
 def place_of(gist: Gist) -> str:
@@ -44,7 +46,7 @@ def owner_of(gist: Gist, node: Node) -> str:
 
 
 def most_telling(found: Iterable[bytes]) -> str | None:
-    worthy = [name for name in found if len(name) > 2 and not name[:1].isdigit()]
+    worthy = [name for name in found if len(name) > 2 and not _NUMBER_OR_HASH.match(name)]
     worthy = [name for name in worthy if name not in _KEYWORDS]
     return decoded(max(worthy, key=is_distinctive)) if worthy else None
 
