@@ -19,6 +19,14 @@ echo >> "$CALLS"
 exit $status"""
 
 
+@pytest.fixture(autouse=True)
+def interruptible():
+    """A shell's background job ignores Ctrl+C, and would hand that on to the programs tested."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 def killed_at_each_step(repo, name, *arguments):
     """A copy of the repository after each run."""
     repo.hook("git", KILLER, folder="../bin")
