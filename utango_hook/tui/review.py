@@ -279,4 +279,5 @@ class Review(Screen[None]):
         self.diff.show(self._rows(group.lines), self._unsure(), cursor)
 
     def _tell(self, news: str) -> None:
-        self.status.update(Text(" " + printable(news), "bold red" if news.startswith("!") else ""))
+        look = "bold red" if news.startswith("!") else ""
+        self.status.update(Text(" " + printable(news), look), layout=False)
