@@ -4,9 +4,8 @@ from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+Array = np.ndarray[Any, np.dtype[Any]]
 
 
 def table(rows: Sequence[Sequence[float]], width: int, dtype: type = np.int32) -> Array:

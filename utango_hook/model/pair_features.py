@@ -100,7 +100,7 @@ def _paths(names: list[str]) -> dict[str, Array]:
         "ancestors": (shared_counts(ancestors, ancestors) + 1) / depths,
         "folder_names": (shared_counts(folders, folders) + 1) / depths,
         "subject": subjects[:, None] == subjects,
-        "part_of_subject": np.char.find(subjects[:, None], subjects) >= 0,
+        "part_of_subject": np.strings.find(subjects[:, None], subjects) >= 0,
         "extension": equal_pairs(map(paths.extension, names)),
     }
 

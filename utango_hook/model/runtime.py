@@ -34,6 +34,7 @@ def open_session(content: bytes, optimise: bool = False) -> onnxruntime.Inferenc
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     if not optimise:
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        options.add_session_config_entry("session.disable_prepacking", "1")
     options.enable_mem_pattern = False
     options.log_severity_level = 3
     return onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])

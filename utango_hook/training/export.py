@@ -6,9 +6,12 @@ import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from zlib import crc32
 
 import numpy as np
+import onnx
+import onnxruntime
 import torch
 from torch import Tensor, nn
 
@@ -18,6 +21,8 @@ from utango_hook.model.runtime import Prediction
 from utango_hook.training.batches import widened
 from utango_hook.training.config import Config
 from utango_hook.training.network import PADDED, Inputs, Network
+
+_OPSET = 17
 
 
 class _OneChange(nn.Module):
@@ -33,7 +38,22 @@ class _OneChange(nn.Module):
 
 def to_onnx(network: Network, sample: dict[str, Array]) -> bytes:
     inputs = {name: torch.from_numpy(sample[name]) for name in Inputs._fields}
-    return traced(_OneChange(network), inputs, Prediction._fields, {"pair_features": 2})
+    return _folded(traced(_OneChange(network), inputs, Prediction._fields, {"pair_features": 2}))
+
+
+def _folded(content: bytes) -> bytes:
+    """With its constants worked out now, a network loads sooner. This level stays plain ONNX."""
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+    options.log_severity_level = 3
+    with TemporaryDirectory() as folder:
+        options.optimized_model_filepath = file = str(Path(folder, NETWORK_FILE))
+        onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
+        model = onnx.load(file)
+    # The runtime lists every operator set that it knows, and an older one would refuse them.
+    model.ClearField("opset_import")
+    model.opset_import.add(version=_OPSET)
+    return bytes(model.SerializeToString())
 
 
 def traced(
@@ -55,18 +75,18 @@ def traced(
             input_names=list(inputs),
             output_names=list(outputs),
             dynamic_axes=axes,
-            opset_version=17,
+            opset_version=_OPSET,
             dynamo=False,
         )
     return content.getvalue()
 
 
-def save(folder: Path, network: Network, onnx: bytes, card: Card) -> None:
+def save(folder: Path, network: Network, exported: bytes, card: Card) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     weights = {name: tensor.numpy() for name, tensor in network.state_dict().items()}
     np.savez_compressed(folder / WEIGHTS_FILE, config=json.dumps(asdict(network.config)), **weights)
-    (folder / NETWORK_FILE).write_bytes(onnx)
-    write_settings_file(folder / CARD_FILE, card._replace(checksum=crc32(onnx))._asdict())
+    (folder / NETWORK_FILE).write_bytes(exported)
+    write_settings_file(folder / CARD_FILE, card._replace(checksum=crc32(exported))._asdict())
 
 
 def write_settings_file(file: Path, fields: Mapping[str, object]) -> None:
