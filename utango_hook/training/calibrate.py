@@ -1,13 +1,13 @@
 """Choosing a model's thresholds, on cases that it was not trained on."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from utango_hook.model.arrays import Array
 from utango_hook.model.card import HIGH, LOW, MEDIUM, TANGLED_SHARE, Card
 from utango_hook.model.judgement import NOT_TANGLED, Judgement, judge
-from utango_hook.model.runtime import Network
+from utango_hook.model.runtime import Prediction
 from utango_hook.training.examples import Example
 from utango_hook.training.measures import Outcome, alarm_threshold, means
 
@@ -17,17 +17,23 @@ _FALSE_ALARMS = {LOW: 0.01, MEDIUM: 0.045, HIGH: 0.08}
 _THRESHOLD_SHIFTS = (0.0, -0.05, -0.1, -0.15)
 
 
-def judged(network: Network, card: Card, examples: Sequence[Example]) -> list[Judgement]:
-    return [judge(network.predict(e.arrays), e.arrays, e.clones, card) for e in examples]
+def judged(
+    predictions: Iterable[Prediction], card: Card, examples: Sequence[Example]
+) -> list[Judgement]:
+    return [judge(p, e.arrays, e.clones, card) for p, e in zip(predictions, examples, strict=True)]
 
 
-def with_best_cut(network: Network, card: Card, examples: Sequence[Example]) -> Card:
+def with_best_cut(
+    predictions: Sequence[Prediction], card: Card, examples: Sequence[Example]
+) -> Card:
     """The trained threshold suits pairs, but one group too many spoils a whole split."""
-    tangled = [example for example in examples if example.concerns > 1]
+    tangled = [(e, p) for e, p in zip(examples, predictions, strict=True) if e.concerns > 1]
 
     def merit(tried: Card) -> float:
-        pairs = zip(tangled, judged(network, tried, tangled), strict=True)
-        found = means([outcome_of(*pair, tried._replace(split_above=0)) for pair in pairs])
+        forced = tried._replace(split_above=0)
+        found = means(
+            [outcome_of(e, judge(p, e.arrays, e.clones, tried), forced) for e, p in tangled]
+        )
         return found["ari"] + found["exact"]
 
     cards = (card._replace(threshold=card.threshold + shift) for shift in _THRESHOLD_SHIFTS)

@@ -45,8 +45,9 @@ def finished(
     onnx = to_onnx(network, next(e.arrays for e in training if len(e.counts) > 1))
     card = Card(config.hops, config.clones, config.evidence, network.threshold.item())
     exported = runtime.Network(onnx)
-    card = with_best_cut(exported, card, validation)
-    card = calibrated(card, validation, judged(exported, card, validation))
+    predictions = [exported.predict(example.arrays) for example in validation]
+    card = with_best_cut(predictions, card, validation)
+    card = calibrated(card, validation, judged(predictions, card, validation))
     return Trained(network, onnx, card)
 
 
@@ -55,5 +56,5 @@ def scores(network: runtime.Network, card: Card, examples: Sequence[Example]) ->
 
 
 def outcomes(network: runtime.Network, card: Card, examples: Sequence[Example]) -> list[Outcome]:
-    judgements = judged(network, card, examples)
+    judgements = judged((network.predict(e.arrays) for e in examples), card, examples)
     return [outcome_of(e, j, card) for e, j in zip(examples, judgements, strict=True)]
