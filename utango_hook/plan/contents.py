@@ -7,6 +7,7 @@ from typing import NamedTuple
 from utango_hook.change import NEW, OLD, Change, Entry, FileChange, Line
 from utango_hook.errors import UntangleError
 from utango_hook.pairing import places
+from utango_hook.paths import folder
 from utango_hook.plan.groups import positions
 
 
@@ -87,5 +88,5 @@ def check_collisions(change: Change, parts: Sequence[Iterable[Line]]) -> None:
 
 
 def _folders(path: str) -> Iterator[str]:
-    while path := path.rpartition("/")[0]:
+    while path := folder(path):
         yield path
