@@ -57,7 +57,12 @@ def test_merges_fixups_and_accepted_tangles_are_skipped(pull):
     pull.commit({"x": "x\n"}, "fixup! Tangled")
     pull.commit({"x": None}, "shop: revert the fixup")
     pull.git("merge", "main")
-    assert [why for _, why in verdicts(pull)] == ["accepted", "fixup", "revert", "merge"]
+    assert verdicts(pull) == [
+        ("Tangled", "accepted"),
+        ("fixup!", "fixup"),
+        ("shop:", "revert"),
+        ("Merge", "merge"),
+    ]
 
 
 @pytest.mark.parametrize("service", ["github", "gitlab", "pre-commit"])
