@@ -9,7 +9,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 from utango_hook.model.card import SHIPPED, TANGLED_SHARE, read_card
-from utango_hook.model.runtime import load_network
+from utango_hook.model.loading import load_network
 from utango_hook.training.cases import read_cases
 from utango_hook.training.examples import example_of, open_clone
 

@@ -15,6 +15,7 @@ from utango_hook.graph.nodes import BOTH
 from utango_hook.model import runtime
 from utango_hook.model.analysis import Analysis
 from utango_hook.model.card import SHIPPED
+from utango_hook.model.loading import load_network
 from utango_hook.provenance import Edit, trace
 from utango_hook.training.batches import inputs_of
 from utango_hook.training.cases import Source
@@ -106,7 +107,7 @@ def arrays_for(files):
 @pytest.mark.parametrize("config", ["shipped", "paper"])
 def test_torch_and_onnx_agree(config):
     if config == "shipped":
-        network, exported = load(Path(SHIPPED)), runtime.load_network(SHIPPED)
+        network, exported = load(Path(SHIPPED)), load_network(SHIPPED)
     else:
         network = Network(replace(TINY, evidence=False)).eval()
         exported = runtime.Network(to_onnx(network, arrays_for(3)))

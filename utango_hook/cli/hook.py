@@ -9,9 +9,9 @@ import time
 from typing import TYPE_CHECKING
 
 from utango_hook import MUTE_VARIABLE
+from utango_hook.background import in_background
 from utango_hook.cli.output import complain, warn
 from utango_hook.errors import UntangleError
-from utango_hook.git.background import in_background
 from utango_hook.git.repo import Repo
 from utango_hook.git.state import State, read_state
 

@@ -3,12 +3,13 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
+from utango_hook.background import in_background
 from utango_hook.change import Change
-from utango_hook.git.background import in_background
 from utango_hook.git.history import recent_edits, recent_subjects
 from utango_hook.git.repo import Repo
 from utango_hook.git.settings import Settings
 from utango_hook.model.analysis import Analysis
+from utango_hook.model.loading import start_loading
 
 if TYPE_CHECKING:
     from utango_hook.plan.propose import Proposer
@@ -16,13 +17,11 @@ if TYPE_CHECKING:
 
 def analyse(repo: Repo, base: str | None, change: Change, settings: Settings) -> Analysis:
     history = in_background(partial(recent_edits, repo, base, change))
-    ignored, network = settings.ignored(change), None
+    ignored = settings.ignored(change)
     # Two hunks are two units, so the network will be needed. It loads while the graph is built.
     if sum(len(file.hunks) or 1 for n, file in enumerate(change.files) if n not in ignored) > 1:
-        from utango_hook.model.runtime import load_network
-
-        network = in_background(partial(load_network, settings.model))
-    return Analysis(change, history, settings.model, ignored, network)
+        start_loading(settings.model)
+    return Analysis(change, history, settings.model, ignored)
 
 
 def proposer_for(

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING
 from utango_hook.change import Change, FileChange
 from utango_hook.graph.delta import build_delta
 from utango_hook.model.card import SHIPPED, Card, read_card
+from utango_hook.model.loading import load_network
 from utango_hook.model.profiles import Profile, profile_of
 from utango_hook.model.units import find_units
 
 if TYPE_CHECKING:
     from utango_hook.model.features import Features
     from utango_hook.model.judgement import Judgement
-    from utango_hook.model.runtime import Network, Prediction
+    from utango_hook.model.runtime import Prediction
 
 
 class Analysis:
@@ -25,10 +26,7 @@ class Analysis:
         recent_edits: Callable[[], list[set[int]]] = list,
         model: str = SHIPPED,
         ignored: Collection[int] = (),
-        network: "Callable[[], Network] | None" = None,
     ) -> None:
-        """`network` waits for one that is already being loaded."""
-        self._network = network
         self.change, self.model, self._recent_edits = change, model, recent_edits
         # Ignored files keep their place, without lines, so that indices hold.
         files = (FileChange(*f[:2]) if i in ignored else f for i, f in enumerate(change.files))
@@ -51,10 +49,8 @@ class Analysis:
 
     @cached_property
     def prediction(self) -> "Prediction":
-        from utango_hook.model.runtime import load_network
-
-        arrays = self.features.arrays
-        return (self._network() if self._network else load_network(self.model)).predict(arrays)
+        arrays = self.features.arrays  # First, as the network may still be loading.
+        return load_network(self.model).predict(arrays)
 
     @cached_property
     def judgement(self) -> "Judgement":

@@ -1,12 +1,13 @@
 """Running a trained model through ONNX."""
 
-from functools import cache
 from typing import NamedTuple
 
+# Left to onnxruntime, numpy is imported so deep in the stack that CPython maps and unmaps a
+# block of frames for each of some hundred calls.
+import numpy  # noqa: F401
 import onnxruntime
 
 from utango_hook.model.arrays import Array
-from utango_hook.model.card import NETWORK_FILE, read_card, read_checked
 
 
 class Prediction(NamedTuple):
@@ -38,8 +39,3 @@ def open_session(content: bytes, optimise: bool = False) -> onnxruntime.Inferenc
     options.enable_mem_pattern = False
     options.log_severity_level = 3
     return onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
-
-
-@cache
-def load_network(folder: str) -> Network:
-    return Network(read_checked(folder, NETWORK_FILE, read_card(folder).checksum))

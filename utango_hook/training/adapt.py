@@ -11,6 +11,7 @@ from utango_hook.git.commits import read_commits
 from utango_hook.git.repo import Repo
 from utango_hook.model import runtime
 from utango_hook.model.card import SHIPPED, read_card
+from utango_hook.model.loading import load_network
 from utango_hook.training.cases import Source
 from utango_hook.training.examples import Example, load_examples
 from utango_hook.training.export import load
@@ -58,7 +59,7 @@ def adapt(repo: Repo, limit: int | None, log: Callable[[str], None]) -> Comparis
     log(f"Adapting on {len(older):,} cases; comparing on the newest {len(newest):,}.")
     network.config = replace(network.config, epochs=3, learning_rate=3e-4)
     adapted = train(network, older, calibration, log)
-    before = scores(runtime.load_network(SHIPPED), read_card(SHIPPED), newest)
+    before = scores(load_network(SHIPPED), read_card(SHIPPED), newest)
     return Comparison(adapted, before, scores(runtime.Network(adapted.onnx), adapted.card, newest))
 
 
