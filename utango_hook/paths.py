@@ -2,6 +2,7 @@
 
 import re
 from enum import IntEnum
+from functools import lru_cache
 
 
 class Role(IntEnum):
@@ -43,6 +44,7 @@ _TEST_AFFIX = r"^(test|spec)s?[-_]?|[-_.]?(test|spec)s?$"
 _NAMED_BY_FOLDER = {"index", "__init__", "mod", "lib", "main"}
 
 
+@lru_cache(1 << 14)
 def role(path: str) -> Role:
     rooted = "/" + path.lower()
     return next((role for role, pattern in _ROLES if re.search(pattern, rooted)), Role.SOURCE)

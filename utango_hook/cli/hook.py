@@ -79,9 +79,17 @@ def _warning(repo: Repo, settings: "Settings", state: State) -> list[str]:
         amending and if_tangled(repo, base, read_between(repo, base, head), settings)
     ):
         return []
-    from utango_hook.git.stage import is_staged_by_us
+    return [] if _is_staged_by_us(repo) else _advice(repo, proposer, settings, amending)
 
-    return [] if is_staged_by_us(repo) else _advice(repo, proposer, settings, amending)
+
+def _is_staged_by_us(repo: Repo) -> bool:
+    from utango_hook.git.records import read_record
+
+    if not (record := read_record(repo, "stage")):
+        return False
+    from utango_hook.git.trees import staged_tree
+
+    return bool(record["staged"] == staged_tree(repo))
 
 
 def _advice(repo: Repo, proposer: "Proposer", settings: "Settings", amending: bool) -> list[str]:

@@ -28,10 +28,11 @@ def proposer_for(
     repo: Repo, base: str | None, analysis: Analysis, settings: Settings
 ) -> "Proposer":
     """Imported late: the hook needs it only for the few changes that it warns of."""
+    subjects = in_background(partial(recent_subjects, repo, base))
     from utango_hook.plan.convention import Convention
     from utango_hook.plan.propose import Proposer
 
-    return Proposer(analysis, Convention.of(recent_subjects(repo, base)), settings.sensitivity)
+    return Proposer(analysis, Convention.of(subjects()), settings.sensitivity)
 
 
 def if_tangled(

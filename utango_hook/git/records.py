@@ -4,7 +4,6 @@ import json
 import os
 import time
 from collections.abc import Sequence
-from hashlib import sha256
 from typing import Any
 
 from utango_hook.errors import UntangleError
@@ -18,9 +17,12 @@ Record = dict[str, Any]
 
 def ref_of(repo: Repo, name: str) -> str:
     """Not under refs/worktree, which a `git gc` run in another worktree does not see."""
-    is_main = os.path.samefile(repo.git_dir, repo.common_dir)
+    if os.path.samefile(repo.git_dir, repo.common_dir):
+        return f"refs/untangle/main/{name}"
+    from hashlib import sha256  # Late: it loads OpenSSL, which the hook would wait for.
+
     worktree = sha256(os.fsencode(os.path.basename(repo.git_dir))).hexdigest()[:12]
-    return f"refs/untangle/{'main' if is_main else worktree}/{name}"
+    return f"refs/untangle/{worktree}/{name}"
 
 
 def write_record(repo: Repo, record: Record, tree: str, kept: Sequence[str | None]) -> str:

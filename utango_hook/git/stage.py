@@ -73,11 +73,6 @@ def undo_staging(repo: Repo, record: Record) -> None:
     repo.run("update-ref", "-d", ref_of(repo, "stage"))
 
 
-def is_staged_by_us(repo: Repo) -> bool:
-    record = read_record(repo, "stage")
-    return record is not None and record["staged"] == staged_tree(repo)
-
-
 def _stage(repo: Repo, record: Record, step: int, head: str | None, old: str, new: str) -> Staged:
     # The record comes first: once the index has changed, it holds the only copy of the rest.
     record = {**record, "step": step, "head": head, "staged": new}

@@ -1,7 +1,6 @@
 """Counting a file's syntax errors."""
 
 import json
-import tomllib
 import warnings
 from collections.abc import Callable
 from xml.parsers import expat
@@ -17,13 +16,19 @@ def _python(content: bytes) -> None:
         compile(content, "", "exec", dont_inherit=True)
 
 
+def _toml(content: bytes) -> None:
+    import tomllib  # Late: it is slow to import and seldom needed.
+
+    tomllib.loads(content.decode("utf-8-sig"))
+
+
 def _xml(content: bytes) -> None:
     expat.ParserCreate().Parse(content, True)
 
 
 _STRICT: dict[str, Callable[[bytes], object]] = {
     "json": json.loads,
-    "toml": lambda content: tomllib.loads(content.decode("utf-8-sig")),
+    "toml": _toml,
     **dict.fromkeys(("py", "pyi"), _python),
     **dict.fromkeys(("xml", "csproj", "props", "resx"), _xml),
 }

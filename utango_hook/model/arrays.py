@@ -26,8 +26,11 @@ def shared_counts(
     """For each set and each of the others, the size of their intersection."""
     common = set().union(*sets) & set().union(*others)
     numbers = {item: number for number, item in enumerate(common)}
-    left, right = (np.zeros((len(side), len(numbers)), np.float32) for side in (sets, others))
-    for matrix, side in ((left, sets), (right, others)):
-        for row, items in zip(matrix, side):
-            row[[numbers[item] for item in items if item in numbers]] = 1
-    return left @ right.T
+    return np.asarray(_membership(sets, numbers) @ _membership(others, numbers).T)
+
+
+def _membership(sets: Sequence[Iterable[Hashable]], numbers: dict[Hashable, int]) -> Array:
+    rows, width = enumerate(sets), len(numbers)
+    matrix = np.zeros((len(sets), width), np.float32)
+    matrix.put([row * width + numbers[x] for row, items in rows for x in items if x in numbers], 1)
+    return matrix

@@ -94,13 +94,13 @@ def _paths(names: list[str]) -> dict[str, Array]:
     ancestors = [[tuple(parts[: n + 1]) for n in range(len(parts))] for parts in folders]
     depths = np.array([len(parts) + 1 for parts in folders])
     subject_of = {name: paths.subject(name) for name in set(names)}
-    subjects = np.array([subject_of[name] for name in names])
+    subjects = [subject_of[name] for name in names]
     return {
         "folder": equal_pairs(map(tuple, folders)),
         "ancestors": (shared_counts(ancestors, ancestors) + 1) / depths,
         "folder_names": (shared_counts(folders, folders) + 1) / depths,
-        "subject": subjects[:, None] == subjects,
-        "part_of_subject": np.strings.find(subjects[:, None], subjects) >= 0,
+        "subject": equal_pairs(subjects),
+        "part_of_subject": np.array([[part in whole for part in subjects] for whole in subjects]),
         "extension": equal_pairs(map(paths.extension, names)),
     }
 
