@@ -10,7 +10,7 @@ from textual.app import ComposeResult, SuspendNotSupported
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.screen import Screen
-from textual.widgets import Footer, OptionList, Static
+from textual.widgets import OptionList, Static
 
 from utango_hook.change import Line
 from utango_hook.errors import UntangleError
@@ -21,6 +21,7 @@ from utango_hook.text import counted, printable
 from utango_hook.tui.commit_list import CommitList
 from utango_hook.tui.dialogs import Ask, Confirm, Help
 from utango_hook.tui.diff_view import DiffView
+from utango_hook.tui.key_bar import KeyBar
 from utango_hook.tui.notes import notes_for, summary
 from utango_hook.tui.rows import Part, Row, Rows
 
@@ -80,7 +81,7 @@ class Review(Screen[None]):
     def compose(self) -> ComposeResult:
         yield Horizontal(self.commits, self.diff)
         yield self.status
-        yield Footer(compact=True)
+        yield KeyBar()
 
     def on_mount(self) -> None:
         odds = f"{self.editing.plan.probability:.0%} likely tangled"
