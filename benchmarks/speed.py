@@ -25,6 +25,12 @@ CORPUS = Path(__file__).parent.parent / "corpus"
 OURS = str(Path(sys.executable).with_name("git-untangle"))
 FLOOR = (sys.executable, "-c", "import onnxruntime")
 HEADS = {source.repo: source.head for source in read_sources(CORPUS / "repos.tsv")}
+KEYS = {
+    "changing commit": "jkjkjkjk",
+    "moving": "lj]j]jGguhl",
+    "correcting": "j2n3zJxxmz",
+    "finer and coarser": "++++----",
+}
 
 Row = tuple[str, str, str]  # What was timed, the target, and the result.
 
@@ -215,11 +221,10 @@ class Benchmark:
         with Terminal([OURS, "--groups", "3"], repo.root) as terminal:
             terminal.wait_for(b"likely tangled")
             terminal.settle(3)
-            for name, keys in (("changing commit", b"jk" * 4), ("moving", b"lj]j]j]j")):
-                slowest = max(terminal.press(bytes([key])) for key in keys)
-                yield f"screen, {size}: {name}", "50 ms", f"{1000 * slowest:.0f} ms at worst"
-            slowest = max(terminal.press(key) for key in (b"2", b"n", b"3", b"z", b"J"))
-            yield f"screen, {size}: correcting", "50 ms", f"{1000 * slowest:.0f} ms at worst"
+            for name, keys in KEYS.items():
+                times = [1000 * terminal.press(key.encode()) for key in keys]
+                result = f"{median(times):.0f} ms, {max(times):.0f} at worst"
+                yield f"screen, {size}: {name}", "50 ms", result
 
     def mining(self) -> Iterator[Row]:
         repo, listing = empty(self.folder), Path(self.folder, "repos.tsv")

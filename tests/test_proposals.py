@@ -1,6 +1,7 @@
 """What the shipped model proposes, in what order and under which subjects."""
 
 import json
+import random
 import shutil
 import sys
 
@@ -14,8 +15,8 @@ from utango_hook.model.analysis import Analysis
 from utango_hook.model.card import SHIPPED
 from utango_hook.model.cluster import cut, merge_tree, vote
 from utango_hook.plan.convention import Convention, Draft
-from utango_hook.plan.needs import needs_of
-from utango_hook.plan.order import broken_files, workable
+from utango_hook.plan.needs import Need, needs_of
+from utango_hook.plan.order import best_place, broken_files, unmet, workable
 from utango_hook.plan.propose import Proposer
 from utango_hook.plan.subjects import draft
 
@@ -160,6 +161,15 @@ def in_order(files, *parts):
     found = workable(change, wanted, needs_of(Analysis(change).delta, change))
     assert not broken_files(change, found)
     return [[index for index, part in enumerate(wanted) if part & group] for group in found]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_new_group_goes_last_among_the_places_with_the_fewest_unmet_needs(seed):
+    draw, lines = random.Random(seed), [Line(0, NEW, number) for number in range(1, 13)]
+    new, *parts = (frozenset(lines[start::6]) for start in range(6))
+    needs = [Need(*draw.sample(lines, 2), "name") for _ in range(seed)]
+    costs = [len(unmet([*parts[:at], new, *parts[at:]], needs)) for at in range(6)]
+    assert best_place(new, parts, needs) == max(at for at in range(6) if costs[at] == min(costs))
 
 
 def test_a_definition_lands_before_its_use_and_leaves_after_it():

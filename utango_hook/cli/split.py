@@ -1,5 +1,6 @@
 """`git untangle`: propose a split, and print it, open the screen on it or commit it."""
 
+import gc
 import sys
 from argparse import Namespace
 from functools import partial
@@ -74,6 +75,8 @@ def _review(planning: Planning, arguments: Namespace) -> None:
     proposal = planning.plan()
     resumes = not (arguments.plan or arguments.groups)
     editing = Editing(planning.proposer, proposal, kept_plan(repo, target) if resumes else None)
+    gc.freeze()  # A collection that walked the whole graph would stall a key.
+    gc.set_threshold(20_000)
     try:
         review = Review(editing, not target.commits, partial(edit_text, repo), planning.forecasts)
         outcome = Untangle(review).run()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from utango_hook.change import Line
 from utango_hook.plan.groups import Group, Plan, merged, positions
 from utango_hook.plan.needs import Need
-from utango_hook.plan.order import unmet
+from utango_hook.plan.order import best_place, unmet
 from utango_hook.plan.propose import Proposer
 
 _RESIZE_TRIES = 4
@@ -146,14 +146,11 @@ class Editing:
                 groups[heir] = merged([groups[heir], groups[index]])
         groups = [group for group in groups if group.lines]
         fresh = [Group(part) for new, part in enumerate(free) if part and new not in heirs]
-        while fresh:
-            group = fresh.pop(0)
-            orders = [[*groups[:at], group, *groups[at:]] for at in range(len(groups), -1, -1)]
-            groups = min(orders, key=lambda order: self._conflicts(order + fresh))
+        for group in fresh:
+            groups.insert(
+                best_place(group.lines, [g.lines for g in groups], self.proposer.needs), group
+            )
         return groups
-
-    def _conflicts(self, groups: list[Group]) -> int:
-        return len(unmet([group.lines for group in groups], self.proposer.needs))
 
 
 def _matching(new: list[frozenset[Line]], old: list[frozenset[Line]]) -> dict[int, int]:

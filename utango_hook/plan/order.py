@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
+from itertools import accumulate
 
 from utango_hook.change import Change, Line, hunk_lines
 from utango_hook.graph.faults import faults
@@ -51,6 +52,18 @@ def ordered(parts: Parts, needs: Iterable[Need]) -> Parts:
 def unmet(parts: Sequence[Iterable[Line]], needs: Iterable[Need]) -> list[Need]:
     group_of = positions(parts)
     return [need for need in needs if group_of[need.first] > group_of[need.then]]
+
+
+def best_place(lines: frozenset[Line], parts: Parts, needs: Iterable[Need]) -> int:
+    """The last place among the parts at which `lines` leave the fewest needs unmet."""
+    group_of = positions(parts)
+    gains = [0] * len(parts)  # Of coming after each part, and not before it.
+    for first, then, _ in needs:
+        if then in lines and first in group_of:
+            gains[group_of[first]] += 1
+        elif first in lines and then in group_of:
+            gains[group_of[then]] -= 1
+    return max((gain, at) for at, gain in enumerate(accumulate(gains, initial=0)))[1]
 
 
 def broken_files(change: Change, parts: Parts) -> list[tuple[int, int]]:

@@ -26,6 +26,7 @@ class Proposer:
     def __init__(self, analysis: Analysis, convention: Convention, sensitivity: str) -> None:
         self.analysis, self.convention, self.sensitivity = analysis, convention, sensitivity
         self.change = analysis.change
+        self._lines = list(self.change.lines())
 
     @cached_property
     def needs(self) -> list[Need]:
@@ -36,7 +37,7 @@ class Proposer:
         analysis = self.analysis
         if len(analysis.units) > 1 and analysis.probability > analysis.card.split_above:
             return self._parts(analysis.judgement.labels)
-        return [frozenset(self.change.lines())] if self.change.files else []
+        return [frozenset(self._lines)] if self.change.files else []
 
     @property
     def is_tangled(self) -> bool:
@@ -53,9 +54,7 @@ class Proposer:
 
     def parts_for(self, count: int) -> Parts:
         """`count` groups, or as near below it as the units and their needs allow."""
-        best = (
-            self.best_parts if len(self.best_parts) <= count else [frozenset(self.change.lines())]
-        )
+        best = self.best_parts if len(self.best_parts) <= count else [frozenset(self._lines)]
         units = len(self.analysis.units)
         for clusters in range(min(count, units), min(count + _EXTRA_CUTS, units) + 1):
             if len(best) == count or units < 2:
@@ -77,17 +76,17 @@ class Proposer:
             return set()
         similarity = self.analysis.prediction.similarity
         members = [[i for i, unit in enumerate(units) if unit.lines[0] in part] for part in parts]
+        members = [own for own in members if own]
+        fits = [similarity[:, own].mean(axis=1).tolist() for own in members]
         found = set()
-        for own in members:
+        for own, own_fits in zip(members, fits):
             for index in own:
-                fits = [
-                    similarity[index, other].mean()
-                    for other in members
-                    if other and other is not own
-                ]
-                peers = [peer for peer in own if peer != index]
-                fit = similarity[index, peers].mean() if peers else self.analysis.card.threshold
-                if fit - max(fits, default=-1) < _UNSURE_MARGIN / (1 if peers else 2):
+                rival = max((other[index] for other in fits if other is not own_fits), default=-1)
+                if peers := len(own) - 1:
+                    fit = (own_fits[index] * len(own) - similarity[index, index]) / peers
+                else:
+                    fit = self.analysis.card.threshold
+                if fit - rival < _UNSURE_MARGIN / (1 if peers else 2):
                     found.update(units[index].lines)
         return found
 
@@ -97,15 +96,15 @@ class Proposer:
             n: label for unit, label in zip(self.analysis.units, labels) for n in unit.lines
         }
         held: dict[int, Counter[int]] = defaultdict(Counter)
-        for line, label in label_of.items():
-            held[line.file][label] += 1
+        for (file, label), size in Counter((n.file, to) for n, to in label_of.items()).items():
+            held[file][label] = size
         causes = [file for file in held if paths.role(files[file].path) not in _FOLLOWERS]
         followed = {
             file: self._label_of_cause(file, causes or list(held), held)
             for file in set(range(len(files))).difference(causes)
         }
         members = defaultdict(list)
-        for line in self.change.lines():
+        for line in self._lines:
             members[followed[line.file] if line.file in followed else label_of[line]].append(line)
         parts = sorted(map(frozenset, members.values()), key=len, reverse=True)
         return workable(self.change, parts, self.needs)
