@@ -104,8 +104,8 @@ def _mine_options(parser: ArgumentParser) -> None:
     add("--clones", type=Path, required=True, metavar="DIR", help="holds owner/name clones")
     add("--repos", type=Path, metavar="TSV", help="which to mine; all in DIR if left out")
     add("--out", type=Path, required=True, metavar="DIR", help="where the cases go")
-    add("--limit", type=_count, default=3000, metavar="N", help="cases per kind and repository")
-    add("--seed", type=int, default=2027, metavar="N", help="for sampling the cases")
+    add("--limit", type=_count, metavar="N", help="cases per kind and repository")
+    add("--seed", type=int, metavar="N", help="for sampling the cases")
     add("--forecast", action="store_true", help="mine functions and their changes instead")
     add("--paper-filters", action="store_true", help="require a shared namespace and co-changes")
 

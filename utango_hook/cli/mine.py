@@ -19,7 +19,8 @@ def run(arguments: Namespace) -> None:
     sources = [source for source in sources if source.use != "test" or arguments.forecast]
     for source in sources:
         find_clone(clones, source.repo)
-    rules = Rules(arguments.limit, arguments.seed, arguments.paper_filters, arguments.forecast)
+    seed = Rules.seed if arguments.seed is None else arguments.seed
+    rules = Rules(arguments.limit or Rules.cases, seed, arguments.paper_filters, arguments.forecast)
     _claim(out, rules)
     say(*in_parallel(partial(_mine, clones, out, rules), sources, "Mining"))
 

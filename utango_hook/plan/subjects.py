@@ -29,6 +29,7 @@ _MANY_FILES = 6
 _INTENT_OF_ROLE = {Role.TEST: "test", Role.DOC: "docs", Role.CHANGELOG: "docs", Role.CI: "ci"}
 _VERBS = {"fix": "Fix", "feat": "Extend", "refactor": "Rework"}
 _VERSION = re.compile(rb"\d+(?:\.\d+)+[-\w.]*")
+_SENTENCE_END = re.compile(r"\.\s|\s+\(?[\[(]?[#@]|\s:\w+:")  # Or where its references begin.
 
 
 def draft(analysis: Analysis, lines: frozenset[Line]) -> Draft:
@@ -54,9 +55,7 @@ def _changelog_entry(gist: Gist) -> Found:
         return None
     entry = re.search(r"(?ms)^\s*[-*+] +(.*)", decoded(b"".join(added)))
     sentence = re.sub(r"\[#\d+\]\(\S+\):?|[`*]+", "", entry[1] if entry else "")
-    sentence = re.split(r"\.\s|\s+\(?[\[(]?[#@]|\s:\w+:", " ".join(sentence.split()) + " ")[
-        0
-    ].strip()
+    sentence = _SENTENCE_END.split(" ".join(sentence.split()) + " ")[0].strip()
     return (sentence, gist.intent) if 15 <= len(sentence) <= _MAX_LENGTH else None
 
 
@@ -67,7 +66,7 @@ def _files(gist: Gist) -> Found:
         old = first.old_path or ""
         if len(files) == 1 and base_name(old) != base_name(first.path):
             return f"Rename {base_name(old)} to {base_name(first.path)}", "refactor"
-        return f"Move {listed} to {first.path.rpartition('/')[0] or 'the top folder'}", "refactor"
+        return f"Move {listed} to {paths.folder(first.path) or 'the top folder'}", "refactor"
     if all(not file.new for file in files):
         return f"Remove {listed}", "chore"
     if all(not file.old for file in files) and len(files) > _MANY_FILES:
@@ -272,14 +271,16 @@ def _behaviour(gist: Gist) -> Found:
 
 
 _RULES: tuple[Callable[[Gist], Found], ...] = (
-    *(
-        _changelog_entry,
-        _files,
-        _formatting,
-        _version,
-        _moves,
-        _substitution,
-        _comments_and_imports,
-    ),
-    *(_prose, _tests, _definitions, _parameters, _behaviour),
+    _changelog_entry,
+    _files,
+    _formatting,
+    _version,
+    _moves,
+    _substitution,
+    _comments_and_imports,
+    _prose,
+    _tests,
+    _definitions,
+    _parameters,
+    _behaviour,
 )

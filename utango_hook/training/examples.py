@@ -16,12 +16,10 @@ from utango_hook.errors import UntangleError
 from utango_hook.git.changes import read_between
 from utango_hook.git.history import recent_edits
 from utango_hook.git.repo import Repo
-from utango_hook.graph.delta import build_delta
+from utango_hook.model.analysis import Analysis
 from utango_hook.model.arrays import Array
 from utango_hook.model.features import FEATURES_VERSION, extract
 from utango_hook.model.pair_features import SAME_FILE
-from utango_hook.model.profiles import profile_of
-from utango_hook.model.units import find_units
 from utango_hook.parallel import in_parallel
 from utango_hook.provenance import concerns_of, edits_in, trace
 from utango_hook.training.cases import Case, find_clone
@@ -101,12 +99,11 @@ def example_of(repo: Repo, case: Case, hops: int) -> Example | None:
         return None  # A blob that the clone lacks.
     if not concerns:
         return None
-    delta = build_delta(change)
-    units = find_units(delta)
-    counts = np.zeros((len(units), MAX_CONCERNS), np.float32)
-    for index, unit in enumerate(units):
+    analysis = Analysis(change)
+    counts = np.zeros((len(analysis.units), MAX_CONCERNS), np.float32)
+    for index, unit in enumerate(analysis.units):
         for line in concerns.keys() & unit.lines:
             counts[index, concerns[line]] += 1
-    profiles = [profile_of(delta, unit) for unit in units]
-    features = extract(delta, profiles, recent_edits(repo, case.base, change), hops)
+    edits = recent_edits(repo, case.base, change)
+    features = extract(analysis.delta, analysis.profiles, edits, hops)
     return Example(replace(case, labels=[]), features.arrays, counts, features.clones)
