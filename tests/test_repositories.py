@@ -3,6 +3,10 @@
 import pytest
 from sandbox import Sandbox
 
+from utango_hook.errors import UntangleError
+from utango_hook.git import changes
+from utango_hook.git.repo import Repo
+
 PARTS = ["a.txt"], ["b.txt"]
 EDITS = {"a.txt": "a\nA\n", "b.txt": "b\nB\n"}
 
@@ -138,3 +142,13 @@ def test_a_rebase_stopped_at_edit_can_be_split(pair):
 def test_a_change_past_the_limit_is_refused(repo):
     repo.stage({f"part{number}": f"{number}\n" * 200_000 for number in range(3)})
     assert "the limit is 500,000" in repo.refused("--json")
+
+
+@pytest.mark.parametrize("edit", ["a long line " * 20_000, "x"], ids=["in the patch", "around it"])
+def test_too_much_text_is_refused_before_it_is_read(repo, monkeypatch, edit):
+    monkeypatch.setattr(changes, "MAX_TEXT_BYTES", 1 << 20)
+    repo.commit({f"part{number}": f"{number}\n" * 40_000 for number in range(9)})
+    repo.stage({f"part{number}": f"{number}\n" * 40_000 + edit for number in range(9)})
+    monkeypatch.setattr(Repo, "objects", None)
+    with pytest.raises(UntangleError, match="hold over 1 MiB of text; commit vendored"):
+        changes.read_staged(Repo.find(str(repo.root)), "HEAD")

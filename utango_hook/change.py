@@ -51,6 +51,11 @@ class FileChange(NamedTuple):
     def old_path(self) -> str | None:
         return self.old.path if self.old else None
 
+    @property
+    def size(self) -> int:
+        """In changed lines."""
+        return sum(len(side) for hunk in self.hunks for side in hunk)
+
     def numbers(self, side: int) -> list[int]:
         return [number for hunk in self.hunks for number in hunk[side]]
 
@@ -72,10 +77,7 @@ class Change(NamedTuple):
 
     def lines(self) -> Iterator[Line]:
         for index, file in enumerate(self.files):
-            if not file.hunks:
-                yield Line(index, WHOLE, 0)
-            for hunk in file.hunks:
-                yield from hunk_lines(index, hunk)
+            yield from file_lines(index, file)
 
     def text(self, line: Line) -> bytes:
         if line.side == WHOLE:
@@ -84,6 +86,11 @@ class Change(NamedTuple):
 
     def has_word(self, line: Line) -> bool:
         return WORD.search(self.text(line)) is not None
+
+
+def file_lines(index: int, file: FileChange) -> list[Line]:
+    lines = [line for hunk in file.hunks for line in hunk_lines(index, hunk)]
+    return lines or [Line(index, WHOLE, 0)]
 
 
 def hunk_lines(file: int, hunk: Hunk) -> list[Line]:

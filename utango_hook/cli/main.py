@@ -49,6 +49,8 @@ def dispatch(words: list[str]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
         complain(f"cannot use {error.filename or 'a file'}: {error.strerror or error}")
+    except MemoryError:
+        complain("out of memory; free some, or work on fewer files at a time")
     except KeyboardInterrupt:
         complain("interrupted")
     except Exception as error:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 
 from utango_hook.change import Change, Entry, FileChange, Hunk, split_lines
 from utango_hook.errors import UntangleError
@@ -10,9 +11,11 @@ from utango_hook.git.repo import GitError, Repo
 
 MAX_FILE_BYTES = 2 * 1024 * 1024
 MAX_CHANGED_LINES = 500_000
+MAX_TEXT_BYTES = 512 * 1024 * 1024  # Both versions of all files that have changed lines.
 
 Hunks = dict[tuple[str, str], tuple[Hunk, ...]]
 
+_WAY_OUT = "commit vendored or generated files on their own first"
 _MAX_PATH_BYTES = 16_000  # Within every platform's limit on a command line.
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 # Git reports a file over this size as binary without reading it.
@@ -64,8 +67,14 @@ def _listed(pairs: list[tuple[str, str]]) -> bytes:
 
 
 def _run(repo: Repo, *command: str, stdin: bytes = b"") -> bytes:
-    try:
+    with _explaining_absent_contents():
         return repo.run(*_SETTINGS, *command, stdin=stdin)
+
+
+@contextmanager
+def _explaining_absent_contents() -> Iterator[None]:
+    try:
+        yield
     except GitError as error:
         if re.search("promisor|lazy fetch|unable to read", str(error)):
             raise GitError(
@@ -76,19 +85,32 @@ def _run(repo: Repo, *command: str, stdin: bytes = b"") -> bytes:
 
 
 def _read(repo: Repo, *command: str) -> Change:
-    output = _run(repo, *command)
-    files, patch_start = _parse_records(output)
-    hunks = _parse_hunks(output, patch_start)
-    files = [file._replace(hunks=hunks.get(blob_pair(file), ())) for file in files]
-    size = sum(len(side) for file in files for hunk in file.hunks for side in hunk)
-    if size > MAX_CHANGED_LINES:
+    files = _files_with_hunks(repo, *command)
+    if (size := sum(file.size for file in files)) > MAX_CHANGED_LINES:
         raise UntangleError(
-            f"the change has {size:,} lines and the limit is {MAX_CHANGED_LINES:,}; "
-            "commit vendored or generated files on their own first"
+            f"the change has {size:,} lines and the limit is {MAX_CHANGED_LINES:,}; {_WAY_OUT}"
         )
     oids = list({oid for file in files if file.hunks for oid in blob_pair(file) if oid})
+    if len(oids) * MAX_FILE_BYTES > MAX_TEXT_BYTES:
+        sizes = repo.run("cat-file", "--batch-check=%(objectsize)", stdin="\n".join(oids).encode())
+        _require_within_limit(sum(int(size) for size in sizes.splitlines() if size.isdigit()))
     blobs = {"": b"", **dict(zip(oids, repo.objects(oids), strict=True))}
     return Change(tuple(_with_contents(file, blobs) for file in files))
+
+
+def _files_with_hunks(repo: Repo, *command: str) -> list[FileChange]:
+    with _explaining_absent_contents():
+        output = repo.beginning(MAX_TEXT_BYTES, *_SETTINGS, *command)
+    _require_within_limit(len(output))
+    files, patch_start = _parse_records(output)
+    hunks = _parse_hunks(output, patch_start)
+    return [file._replace(hunks=hunks.get(blob_pair(file), ())) for file in files]
+
+
+def _require_within_limit(size: int) -> None:
+    if size > MAX_TEXT_BYTES:
+        limit = f"{MAX_TEXT_BYTES >> 20} MiB"
+        raise UntangleError(f"the changed files hold over {limit} of text; {_WAY_OUT}")
 
 
 def _parse_records(output: bytes, position: int = 0) -> tuple[list[FileChange], int]:

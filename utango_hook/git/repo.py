@@ -3,11 +3,15 @@
 import os
 import subprocess
 from collections.abc import Mapping
+from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 from utango_hook import BLAS_THREADS_ARE_OURS
+from utango_hook.background import in_background
 from utango_hook.errors import UntangleError
 
+_CHUNK_BYTES = 1 << 16
 _LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 _PLUMBING = {
     "GIT_NO_LAZY_FETCH": "1",  # A partial clone would otherwise reach the network.
@@ -92,9 +96,21 @@ class Repo(NamedTuple):
         with self.start(*arguments) as process:
             output, complaint = process.communicate(stdin)
         if process.returncode:
-            command = next(word for word in arguments if word[0] != "-" and "=" not in word)
-            reason = " ".join(complaint.decode(errors="replace").split()) or "no reason given"
-            raise GitError(f"git {command} failed: {reason}")
+            raise _failure(arguments, complaint)
+        return output
+
+    def beginning(self, size: int, *arguments: str) -> bytes:
+        """Git is stopped once it has written more than `size` bytes."""
+        with self.start(*arguments) as process:
+            assert process.stdout
+            assert process.stderr
+            complaint = in_background(process.stderr.read)
+            chunks = iter(partial(process.stdout.read, _CHUNK_BYTES), b"")
+            if len(output := b"".join(islice(chunks, size // _CHUNK_BYTES + 1))) > size:
+                process.kill()
+            said = complaint()
+        if process.returncode and len(output) <= size:
+            raise _failure(arguments, said)
         return output
 
     def text(self, *arguments: str, stdin: bytes = b"") -> str:
@@ -130,3 +146,9 @@ class Repo(NamedTuple):
             contents.append(output[start : start + int(size)])
             position = start + int(size) + 1
         return contents
+
+
+def _failure(arguments: tuple[str, ...], complaint: bytes) -> GitError:
+    command = next(word for word in arguments if word[0] != "-" and "=" not in word)
+    reason = " ".join(complaint.decode(errors="replace").split()) or "no reason given"
+    return GitError(f"git {command} failed: {reason}")
