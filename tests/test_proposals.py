@@ -55,6 +55,32 @@ def test_one_concern_stays_whole(shop, kept):
     assert (len(plan["groups"]), plan["tangled"]) == (1, False)
 
 
+def library(folder, functions):
+    source = "".join(f"def step_{n}(x):\n    return x + {n}\n" for n in range(functions))
+    return {f"{folder}/{name}": source for name in ("a.py", "b.py", "go.sum", "tests/test_a.py")}
+
+
+def test_a_vendored_tree_stays_whole_however_fine_the_split(shop):
+    copied = library("web/third_party/lib", 300) | {"web/third_party/lib/logo.png": b"\0"}
+    shop.stage(copied)
+    groups = json.loads(shop.ok("--json", "--groups", 20))["groups"]
+    [own] = [group for group in groups if any(c["path"] in copied for c in group["changes"])]
+    assert (paths_of({"groups": [own]}), own["message"]) == (
+        [sorted(copied)],
+        "Add web/third_party/lib/",
+    )
+    tree = shop.git("write-tree")
+    shop.ok("--yes", "--groups", 20)
+    assert shop.git("rev-parse", "HEAD^{tree}") == tree
+
+
+@pytest.mark.parametrize(("folder", "functions"), [("vendor", 3), ("vendors", 300), ("a/b", 300)])
+def test_own_code_and_small_patches_to_vendored_code_are_parsed(folder, functions):
+    files = {path: (None, text) for path, text in library(folder, functions).items()}
+    delta = Analysis(change_of(files)).delta
+    assert b"step_1" in {node.name for node in delta.nodes}
+
+
 def requoted(files):
     return {path: text.replace('"', "'") for path, text in files.items()}
 

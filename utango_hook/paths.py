@@ -1,8 +1,10 @@
 """What a file's path says about its role."""
 
 import re
+from collections.abc import Iterable
 from enum import IntEnum
 from functools import lru_cache
+from os.path import commonprefix
 
 
 class Role(IntEnum):
@@ -56,6 +58,10 @@ def base_name(path: str) -> str:
 
 def folder(path: str) -> str:
     return path.rpartition("/")[0]
+
+
+def common_folder(paths: Iterable[str]) -> str:
+    return "/".join(commonprefix([path.split("/")[:-1] for path in paths]))
 
 
 def extension(path: str) -> str:

@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+MAX_LINE_BYTES = 10_000  # Nobody writes a longer line by hand.
+
 _LETTERS = (
     bytes(range(128, 256)) + b"_0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 )
@@ -14,6 +16,11 @@ _INFLECTION = re.compile(rb"(?<=...)(?:ing|ed|es|e|(?<!s)s)$")
 
 def names(text: bytes) -> list[bytes]:
     return text.translate(_SPACED).split()
+
+
+def names_on(lines: list[bytes]) -> list[bytes]:
+    """Of minified text, only the beginning is read."""
+    return names(b" ".join(lines)[: MAX_LINE_BYTES * len(lines)])
 
 
 def tokens(text: bytes) -> list[bytes]:

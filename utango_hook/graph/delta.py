@@ -8,27 +8,29 @@ from typing import NamedTuple
 from tree_sitter import Tree
 
 from utango_hook import paths
-from utango_hook.change import NEW, OLD, WHOLE, Change, FileChange, Line
+from utango_hook.change import NEW, OLD, Change, FileChange, Line, file_lines
 from utango_hook.graph.blocks import add_blocks
 from utango_hook.graph.focus import Focus
 from utango_hook.graph.nodes import BOTH, Edge, Graph, Kind, Link, Node
 from utango_hook.graph.pdg import statement_graph
 from utango_hook.graph.syntax import Syntax, syntax_of
+from utango_hook.graph.vendored import vendored_trees
 from utango_hook.pairing import Place, places
-from utango_hook.words import names
+from utango_hook.words import names_on
 
 _MAX_NAMESAKES = 8
 _MAX_REUSED_HUNKS = 50
 
 
 class Delta(NamedTuple):
-    """`places[file][hunk]` pairs that hunk's lines."""
+    """`places[file][hunk]` pairs that hunk's lines. A vendored file has none, and is one node."""
 
     change: Change
     nodes: list[Node]
     edges: list[Edge]
     owners: dict[Line, Node]
     places: list[list[list[Place]]]
+    vendored: dict[int, str]
 
     def text(self, node: Node) -> bytes:
         """A node's first line and its changed ones."""
@@ -41,8 +43,11 @@ class Delta(NamedTuple):
 
 
 def build_delta(change: Change) -> Delta:
-    mentioned = set(names(b" ".join(map(change.text, change.lines()))))
-    delta = Delta(change, [], [], {}, [])
+    delta = Delta(change, [], [], {}, [], vendored_trees(change))
+    mentioned: set[bytes] = set()
+    for index, file in enumerate(change.files):
+        if index not in delta.vendored:
+            mentioned.update(names_on([*map(change.text, file_lines(index, file))]))
     for index, file in enumerate(change.files):
         _add_file(delta, index, file, mentioned)
     delta.edges.extend(_links_by_name(delta.nodes))
@@ -53,10 +58,11 @@ def _add_file(delta: Delta, index: int, file: FileChange, mentioned: set[bytes])
     root = Node(Kind.FILE, 0, 0, None)
     root.file, root.label = index, BOTH if file.old and file.new else NEW if file.new else OLD
     delta.nodes.append(root)
-    delta.places.append([places(file, hunk) for hunk in file.hunks])
-    if not file.hunks:
-        root.lines.append(Line(index, WHOLE, 0))
-        delta.owners[root.lines[0]] = root
+    hunks = () if index in delta.vendored else file.hunks
+    delta.places.append([places(file, hunk) for hunk in hunks])
+    if not hunks:
+        root.lines = file_lines(index, file)
+        delta.owners.update(dict.fromkeys(root.lines, root))
         return
     role = paths.role(file.path)
     syntax = None if role is paths.Role.GENERATED else syntax_of(file.path)

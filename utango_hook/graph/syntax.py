@@ -11,11 +11,11 @@ import tree_sitter
 
 from utango_hook.graph.languages import Language, language_of
 from utango_hook.graph.nodes import Kind
+from utango_hook.words import MAX_LINE_BYTES
 
 # How a name occurs, as bits; a plain use has none.
 DECLARED, ASSIGNED, UPDATED, CALLED, MEMBER = 1, 2, 4, 8, 16
 
-MAX_LINE_BYTES = 10_000
 _MAX_PARSE_STEPS = 20_000  # Progress reports, which come every hundred parser operations.
 _CHUNK_BYTES = 1 << 16
 _PATTERN = re.compile("pattern|list$|declarator|tuple|parameter|^variable_name|pair|generic")

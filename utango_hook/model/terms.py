@@ -10,7 +10,7 @@ from utango_hook.change import NEW, OLD, FileChange
 from utango_hook.graph.delta import Delta
 from utango_hook.graph.nodes import Kind
 from utango_hook.model.profiles import Profile
-from utango_hook.words import is_name, names, subwords, tokens
+from utango_hook.words import is_name, names, names_on, subwords, tokens
 
 NAME, WORD, LINE, EDIT, SHAPE = KINDS = range(5)
 ROLES = [1 << bit for bit in range(11)]
@@ -36,8 +36,9 @@ class Usage(NamedTuple):
 def usage_of(delta: Delta, profiles: list[Profile]) -> Usage:
     by_file = []
     before: Counter[bytes] = Counter()
-    for file in delta.change.files:
-        by_file.append(Counter(names(b"".join(file.versions[OLD] or file.versions[NEW]))))
+    for index, file in enumerate(delta.change.files):
+        lines = [] if index in delta.vendored else file.versions[OLD] or file.versions[NEW]
+        by_file.append(Counter(names_on(lines)))
         if file.versions[OLD]:
             before.update(by_file[-1])
     growth: Counter[bytes] = Counter()

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Hashable, Sequence
 from typing import NamedTuple
 
-from utango_hook.change import NEW, OLD, WHOLE, Line
+from utango_hook.change import NEW, OLD, Line, file_lines
 from utango_hook.graph.delta import Delta
 from utango_hook.graph.nodes import Kind, Node
 from utango_hook.pairing import Place
@@ -24,9 +24,13 @@ class Unit(NamedTuple):
 
 def find_units(delta: Delta, ignored: Collection[int] = ()) -> list[Unit]:
     units = []
+    whole: dict[str | int, Unit] = {}  # A vendored tree, or a file without lines.
     for file, hunks in enumerate(delta.places):
         if not hunks and file not in ignored:
-            units.append(Unit(file, 0, [Line(file, WHOLE, 0)]))
+            unit = whole.setdefault(delta.vendored.get(file, file), Unit(file, 0, []))
+            if not unit.lines:
+                units.append(unit)
+            unit.lines.extend(file_lines(file, delta.change.files[file]))
         for hunk, places in enumerate(hunks):
             units += [Unit(file, hunk, lines) for lines in _pieces(delta, file, places)]
     return _coarsened(units, delta)

@@ -45,6 +45,8 @@ class Gist:
 
     def _role_of(self, profile: Profile) -> Role:
         """Tests also live inside source files, as in Rust."""
+        if profile.unit.file in self.analysis.delta.vendored:
+            return Role.GENERATED
         role = paths.role(self.file(profile).path)
         is_test = any(_TEST_SCOPE.match(scope.name) for scope in profile.scopes)
         return Role.TEST if role is Role.SOURCE and is_test else role

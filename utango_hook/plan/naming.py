@@ -1,6 +1,5 @@
 """What a subject calls the things and places that changed."""
 
-import os
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -31,8 +30,8 @@ def place_of(gist: Gist) -> str:
 
 def file_names(gist: Gist) -> str:
     if len(gist.files) > 2:
-        folder = os.path.commonprefix([file.path.split("/")[:-1] for file in gist.files])
-        return paths.topic("/".join([*folder, "index"])) if folder else f"{len(gist.files)} files"
+        folder = paths.common_folder(file.path for file in gist.files)
+        return paths.topic(f"{folder}/index") if folder else f"{len(gist.files)} files"
     name = paths.topic if gist.role in (Role.SOURCE, Role.TEST) else base_name
     return in_brief(name(file.path) for file in gist.files)
 

@@ -44,8 +44,10 @@ class Proposer:
         """Code often needs the tests, CI or upgrade beside it, so those take stronger evidence."""
         if not self.analysis.is_alarming(self.sensitivity) or len(self.best_parts) < 2:
             return False
-        roles = [paths.role(file.path) for file in self.change.files]
-        leading = sum(any(roles[line.file] in _LEADERS for line in p) for p in self.best_parts)
+        files = enumerate(self.change.files)
+        leaders = {index for index, file in files if paths.role(file.path) in _LEADERS}
+        leaders -= self.analysis.delta.vendored.keys()
+        leading = sum(any(line.file in leaders for line in part) for part in self.best_parts)
         return leading != 1 or self.analysis.is_alarming(_STRICTER[self.sensitivity])
 
     def plan(self, count: int | None = None) -> Plan:
@@ -98,7 +100,8 @@ class Proposer:
         held: dict[int, Counter[int]] = defaultdict(Counter)
         for (file, label), size in Counter((n.file, to) for n, to in label_of.items()).items():
             held[file][label] = size
-        causes = [file for file in held if paths.role(files[file].path) not in _FOLLOWERS]
+        vendored = self.analysis.delta.vendored
+        causes = [n for n in held if n in vendored or paths.role(files[n].path) not in _FOLLOWERS]
         followed = {
             file: self._label_of_cause(file, causes or list(held), held)
             for file in set(range(len(files))).difference(causes)

@@ -48,6 +48,17 @@ def draft(analysis: Analysis, lines: frozenset[Line]) -> Draft:
     return Draft(printable(text), intent, printable(gist.file(gist.largest).path))
 
 
+def _vendored(gist: Gist) -> Found:
+    copied = gist.analysis.delta.vendored.keys() & {line.file for line in gist.lines}
+    if not copied or gist.role not in (Role.LOCK, Role.GENERATED):
+        return None
+    files = [gist.analysis.change.files[index] for index in copied]
+    had, has = any(file.old for file in files), any(file.new for file in files)
+    verb = "Refresh" if had and has else "Add" if has else "Remove"
+    shared = paths.common_folder(file.path for file in files)
+    return f"{verb} {shared + '/' if shared else 'vendored packages'}", "chore"
+
+
 def _changelog_entry(gist: Gist) -> Found:
     """The author has already said it."""
     added = [line for p in gist.by_role.get(Role.CHANGELOG, ()) for line in p.lines[NEW]]
@@ -271,6 +282,7 @@ def _behaviour(gist: Gist) -> Found:
 
 
 _RULES: tuple[Callable[[Gist], Found], ...] = (
+    _vendored,
     _changelog_entry,
     _files,
     _formatting,
