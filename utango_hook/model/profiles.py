@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
-from utango_hook.change import NEW, OLD, WHOLE
+from utango_hook.change import NEW, OLD
 from utango_hook.graph.delta import Delta
 from utango_hook.graph.nodes import Kind, Node
 from utango_hook.model.units import Unit
@@ -54,10 +54,10 @@ def profile_of(delta: Delta, unit: Unit) -> Profile:
 
 
 def _span(delta: Delta, unit: Unit) -> tuple[int, int]:
-    if unit.lines[0].side == WHOLE:
+    if not (hunks := delta.change.files[unit.file].hunks):
         return 0, 0
     added = [line.number for line in unit.lines if line.side == NEW and line.file == unit.file]
-    gap = delta.change.files[unit.file].hunks[unit.hunk].added.start
+    gap = hunks[unit.hunk].added.start
     return (min(added), max(added)) if added else (gap, gap - 1)
 
 
