@@ -4,6 +4,7 @@ import json
 import random
 import shutil
 import sys
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from utango_hook.model.analysis import Analysis
 from utango_hook.model.card import SHIPPED
 from utango_hook.model.cluster import cut, merge_tree, vote
 from utango_hook.plan.convention import Convention, Draft
+from utango_hook.plan.followers import followers_labels
 from utango_hook.plan.needs import Need, needs_of
 from utango_hook.plan.order import best_place, broken_files, unmet, workable
 from utango_hook.plan.propose import Proposer
@@ -53,6 +55,14 @@ def test_one_concern_stays_whole(shop, kept):
     shop.git("add", *kept)
     plan = shop.proposal()
     assert (len(plan["groups"]), plan["tangled"]) == (1, False)
+
+
+def test_each_generated_file_follows_its_own_source_among_many():
+    sources = {f"src/part{n:03}/view{n}.js": ("", f"export let v{n} = {n}\n") for n in range(100)}
+    snapshots = {f"tests/view{n}.snap": ("", f"{n}\n") for n in range(100)}
+    held = {file: Counter({file: 1}) for file in range(100)}
+    labels = followers_labels(Analysis(change_of(sources | snapshots)).delta, held)
+    assert labels == {100 + file: file for file in range(100)}
 
 
 def library(folder, functions):

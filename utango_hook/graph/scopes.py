@@ -9,6 +9,7 @@ Reaching = dict[bytes, tuple[Node, ...]]
 Use = tuple[Node, bytes, Link]
 
 _MAX_REACHING = 6
+_MAX_NAMES = 1000  # Each branch copies them all, so in a giant function the oldest are forgotten.
 
 
 class Scope:
@@ -31,6 +32,8 @@ class Scope:
 
     def assign(self, node: Node, name: bytes) -> None:
         self.reaching[name] = (node,)
+        if len(self.reaching) > _MAX_NAMES:
+            self.reaching = dict([*self.reaching.items()][-_MAX_NAMES // 2 :])
         if node.kind is Kind.FUNCTION or self.owner.kind in (Kind.FILE, Kind.TYPE):
             self._hoisted[name] = (*self._hoisted.get(name, ()), node)[-_MAX_REACHING:]
 

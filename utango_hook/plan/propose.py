@@ -1,6 +1,5 @@
 """From the model's judgement to a plan."""
 
-import os
 from collections import Counter, defaultdict
 from functools import cached_property
 
@@ -9,13 +8,13 @@ from utango_hook.change import Line
 from utango_hook.model.analysis import Analysis
 from utango_hook.model.card import HIGH, LOW, MEDIUM
 from utango_hook.plan.convention import Convention
+from utango_hook.plan.followers import Held, followers_labels
 from utango_hook.plan.groups import Group, Plan
 from utango_hook.plan.needs import Need, needs_of
 from utango_hook.plan.order import Parts, workable
 from utango_hook.plan.reasons import reasons_for
 from utango_hook.plan.subjects import draft
 
-_FOLLOWERS = (paths.Role.LOCK, paths.Role.GENERATED)
 _LEADERS = (paths.Role.SOURCE, paths.Role.DOC)
 _STRICTER = {HIGH: MEDIUM, MEDIUM: LOW, LOW: LOW}
 _UNSURE_MARGIN = 0.5
@@ -93,38 +92,15 @@ class Proposer:
         return found
 
     def _parts(self, labels: list[int]) -> Parts:
-        files = self.change.files
         label_of = {
             n: label for unit, label in zip(self.analysis.units, labels) for n in unit.lines
         }
-        held: dict[int, Counter[int]] = defaultdict(Counter)
+        held: Held = defaultdict(Counter)
         for (file, label), size in Counter((n.file, to) for n, to in label_of.items()).items():
             held[file][label] = size
-        vendored = self.analysis.delta.vendored
-        causes = [n for n in held if n in vendored or paths.role(files[n].path) not in _FOLLOWERS]
-        followed = {
-            file: self._label_of_cause(file, causes or list(held), held)
-            for file in set(range(len(files))).difference(causes)
-        }
+        followed = followers_labels(self.analysis.delta, held)
         members = defaultdict(list)
         for line in self._lines:
             members[followed[line.file] if line.file in followed else label_of[line]].append(line)
         parts = sorted(map(frozenset, members.values()), key=len, reverse=True)
         return workable(self.change, parts, self.needs)
-
-    def _label_of_cause(self, file: int, causes: list[int], held: dict[int, Counter[int]]) -> int:
-        """Lock files follow their manifest; generated and ignored files the nearest change."""
-        path = self.change.files[file].path
-        is_lock = paths.role(path) is paths.Role.LOCK
-
-        def closeness(cause: int) -> tuple[bool, bool, bool, int]:
-            other = self.change.files[cause].path
-            return (
-                is_lock and paths.role(other) is paths.Role.BUILD,
-                paths.subject(other) == paths.subject(path),
-                any(label in held.get(file, ()) for label in held[cause]),
-                len(os.path.commonprefix([path, other])),
-            )
-
-        labels = held[max(causes, key=closeness)]
-        return max(labels, key=lambda label: (label in held.get(file, ()), labels[label]))

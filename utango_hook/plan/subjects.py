@@ -197,9 +197,8 @@ def _tests(gist: Gist) -> Found:
 def _definitions(gist: Gist) -> Found:
     added, removed = gist.definitions(NEW), gist.definitions(OLD)
     for found, verb, preposition in ((added, "Add", "to"), (removed, "Remove", "from")):
-        outermost = [
-            node for node in found if not any(outer in found for outer in list(node.lineage())[1:])
-        ]
+        members = set(found)
+        outermost = [node for node in found if members.intersection(node.lineage()) == {node}]
         outermost = [node for node in outermost if most_telling([defined(node)])]
         if not outermost or (found is added and len(removed) > 2 * len(added)):
             continue
@@ -235,15 +234,14 @@ def _extracted_from(gist: Gist, function: Node) -> str | None:
 
 
 def _parameters(gist: Gist) -> Found:
-    heads = [node for node in gist.nodes if node.kind is Kind.FUNCTION]
+    heads = {node for node in gist.nodes if node.kind is Kind.FUNCTION}
     for side, verb, preposition in ((NEW, "Add", "to"), (OLD, "Remove", "from")):
-        for edge in gist.analysis.delta.edges if heads else ():
-            function, name = edge.source, edge.name
-            if function in heads and function.label == side and name not in (b"", function.name):
-                others = gist.text(1 - side)
-                if gist.net[side][name] > 1 and not any(name in names(line) for line in others):
-                    text = f"{verb} {decoded(name)} {preposition} {decoded(function.name)}"
-                    return text, "feat" if side == NEW else "refactor"
+        theirs = set(names(b" ".join(gist.text(1 - side))))
+        for function, _, _, name in gist.analysis.delta.edges if heads else ():
+            is_own = function in heads and function.label == side and name != function.name
+            if is_own and gist.net[side][name] > 1 and name not in theirs:
+                text = f"{verb} {decoded(name)} {preposition} {decoded(function.name)}"
+                return text, "feat" if side == NEW else "refactor"
     return None
 
 
