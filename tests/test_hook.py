@@ -1,5 +1,7 @@
 """The hook, under real runs of `git commit`."""
 
+import os
+import subprocess
 import sys
 
 import pytest
@@ -26,6 +28,14 @@ def test_a_tangle_is_let_through_with_a_command_that_splits_it(hooked):
     command = result.err.rpartition("made: ")[2].strip()
     assert hooked.process("sh", "-c", f"{command} --yes").err == ""
     assert len(hooked.log()) == 4
+
+
+def test_a_warning_that_nobody_reads_stops_no_commit(hooked):
+    reading, writing = os.pipe()
+    os.close(reading)
+    subprocess.run(["git", "commit", "--quiet", "-m", "Work"], cwd=hooked.root, stderr=writing)
+    os.close(writing)
+    assert len(hooked.log()) == 2
 
 
 def test_the_command_works_where_ours_is_not_on_path(hooked, tmp_path):
