@@ -38,6 +38,12 @@ def test_a_warning_that_nobody_reads_stops_no_commit(hooked):
     assert len(hooked.log()) == 2
 
 
+def test_an_installation_that_lost_a_package_stops_no_commit(hooked, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['utango_hook'] = None")
+    result = commit(hooked, PYTHONPATH=str(tmp_path))
+    assert (result.status, "ModuleNotFoundError" in result.err) == (0, True)
+
+
 def test_the_command_works_where_ours_is_not_on_path(hooked, tmp_path):
     (tmp_path / "bin").mkdir()
     (tmp_path / "bin/git").symlink_to(hooked.process("sh", "-c", "command -v git").out.strip())

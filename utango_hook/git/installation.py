@@ -25,8 +25,9 @@ def install(repo: Repo, command: str, force: bool) -> Path:
         )
     uninstall(repo)
     hook = folder / "pre-commit"
-    # Only the verdict's status stops the commit, not that of a missing or broken installation.
-    line = os.fsencode(command) + b" hook || [ $? -ne 1 ] || exit 1 " + _MARK + b"\n"
+    # Only a verdict stops the commit. An installation that cannot be imported has its status too.
+    script = f"{command} hook || [ $? -ne 1 ] || ! {command} --version >/dev/null 2>&1 || exit 1 "
+    line = os.fsencode(script) + _MARK + b"\n"
     if not os.path.lexists(hook):
         _write(hook, _SHEBANG + line)
         return hook
