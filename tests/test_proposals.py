@@ -208,6 +208,14 @@ def test_a_new_group_goes_last_among_the_places_with_the_fewest_unmet_needs(seed
     assert best_place(new, parts, needs) == max(at for at in range(6) if costs[at] == min(costs))
 
 
+def test_a_vendored_package_arrives_before_its_import_and_leaves_after_it():
+    user = ("package app\n", 'package app\n\nimport "example.org/retry"\n')
+    copy = (None, "package retry\n" + "\n" * 2000)
+    package = "vendor/example.org/retry/backoff.go"
+    assert in_order({"app.go": user, package: copy}, 0, 1) == [[1], [0]]
+    assert in_order({"app.go": user[::-1], package: copy[::-1]}, 1, 0) == [[1], [0]]
+
+
 def test_a_definition_lands_before_its_use_and_leaves_after_it():
     user, library = ("x = 1\n", "from b import tax\nx = tax()\n"), ("", "def tax():\n    pass\n")
     assert in_order({"a.py": user, "b.py": library}, 0, 1) == [[1], [0]]

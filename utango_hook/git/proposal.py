@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 def analyse(repo: Repo, base: str | None, change: Change, settings: Settings) -> Analysis:
     history = in_background(partial(recent_edits, repo, base, change))
     ignored = settings.ignored(change)
-    # Two hunks are two units, so the network will be needed. It loads while the graph is built.
+    # With two hunks the network is nearly always needed. It loads while the graph is built.
     if sum(len(file.hunks) or 1 for n, file in enumerate(change.files) if n not in ignored) > 1:
         start_loading(settings.model)
     return Analysis(change, history, settings.model, ignored)

@@ -147,9 +147,8 @@ class Editing:
         groups = [group for group in groups if group.lines]
         fresh = [Group(part) for new, part in enumerate(free) if part and new not in heirs]
         for group in fresh:
-            groups.insert(
-                best_place(group.lines, [g.lines for g in groups], self.proposer.needs), group
-            )
+            place = best_place(group.lines, [g.lines for g in groups], self.proposer.needs)
+            groups.insert(place, group)
         return groups
 
 

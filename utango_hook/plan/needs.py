@@ -75,8 +75,10 @@ def _by_file(delta: Delta, change: Change) -> Iterator[Need]:
     for index, file in enumerate(change.files):
         for side, entry, other in ((OLD, file.old, file.new), (NEW, file.new, file.old)):
             if entry and (not other or other.path != entry.path):
-                stem = os.fsencode(paths.stem(entry.path))
-                moving[side, tuple(names(stem)[-1:])] = stem, _first_line(change, index)
+                # A vendored package is imported by its folder's name too.
+                folders = [paths.folder(entry.path)] if index in delta.vendored else []
+                for stem in map(os.fsencode, map(paths.stem, [entry.path, *folders])):
+                    moving[side, tuple(names(stem)[-1:])] = stem, _first_line(change, index)
     if not moving:
         return
     is_build = [paths.role(file.path) is paths.Role.BUILD for file in change.files]
