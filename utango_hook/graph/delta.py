@@ -32,6 +32,11 @@ class Delta(NamedTuple):
     places: list[list[list[Place]]]
     vendored: dict[int, str]
 
+    def role(self, file: int) -> paths.Role:
+        """A vendored file counts as generated, whatever its path says."""
+        path = self.change.files[file].path
+        return paths.Role.GENERATED if file in self.vendored else paths.role(path)
+
     def text(self, node: Node) -> bytes:
         """A node's first line and its changed ones."""
         file = self.change.files[node.file]

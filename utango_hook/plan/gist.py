@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import zip_longest
 
-from utango_hook import paths
 from utango_hook.change import NEW, OLD, FileChange, Line
 from utango_hook.graph.nodes import Kind, Node
 from utango_hook.model.analysis import Analysis
@@ -45,9 +44,7 @@ class Gist:
 
     def _role_of(self, profile: Profile) -> Role:
         """Tests also live inside source files, as in Rust."""
-        if profile.unit.file in self.analysis.delta.vendored:
-            return Role.GENERATED
-        role = paths.role(self.file(profile).path)
+        role = self.analysis.delta.role(profile.unit.file)
         is_test = any(_TEST_SCOPE.match(scope.name) for scope in profile.scopes)
         return Role.TEST if role is Role.SOURCE and is_test else role
 

@@ -43,10 +43,8 @@ class Proposer:
         """Code often needs the tests, CI or upgrade beside it, so those take stronger evidence."""
         if not self.analysis.is_alarming(self.sensitivity) or len(self.best_parts) < 2:
             return False
-        files = enumerate(self.change.files)
-        leaders = {index for index, file in files if paths.role(file.path) in _LEADERS}
-        leaders -= self.analysis.delta.vendored.keys()
-        leading = sum(any(line.file in leaders for line in part) for part in self.best_parts)
+        roles = list(map(self.analysis.delta.role, range(len(self.change.files))))
+        leading = sum(any(roles[line.file] in _LEADERS for line in p) for p in self.best_parts)
         return leading != 1 or self.analysis.is_alarming(_STRICTER[self.sensitivity])
 
     def plan(self, count: int | None = None) -> Plan:
@@ -96,8 +94,8 @@ class Proposer:
             n: label for unit, label in zip(self.analysis.units, labels) for n in unit.lines
         }
         held: Held = defaultdict(Counter)
-        for (file, label), size in Counter((n.file, to) for n, to in label_of.items()).items():
-            held[file][label] = size
+        for line, label in label_of.items():
+            held[line.file][label] += 1
         followed = followers_labels(self.analysis.delta, held)
         members = defaultdict(list)
         for line in self._lines:
