@@ -16,9 +16,11 @@ _NEIGHBOURS = 32
 def followers_labels(delta: Delta, held: Held) -> dict[int, int]:
     """Lock files follow their manifest; generated and ignored files the nearest change."""
     names = [file.path for file in delta.change.files]
-    roles, subjects = list(map(paths.role, names)), list(map(paths.subject, names))
+    roles = list(map(paths.role, names))
     own = [n for n in held if n in delta.vendored or roles[n] not in (Role.LOCK, Role.GENERATED)]
-    causes = sorted(own or held)
+    if not (followers := set(range(len(names))).difference(own)):
+        return {}
+    causes, subjects = sorted(own or held), list(map(paths.subject, names))
     manifests = [cause for cause in causes if roles[cause] is Role.BUILD]
     namesakes = defaultdict(list)
     for cause in causes:
@@ -40,7 +42,7 @@ def followers_labels(delta: Delta, held: Held) -> dict[int, int]:
         labels = held[max(nearby, key=closeness)]
         return max(labels, key=lambda label: (label in proposed, labels[label]))
 
-    return {file: label_of(file) for file in set(range(len(names))).difference(own)}
+    return {file: label_of(file) for file in followers}
 
 
 def _around(file: int, files: list[int]) -> list[int]:

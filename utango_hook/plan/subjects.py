@@ -20,7 +20,7 @@ from utango_hook.plan.naming import (
     place_of,
 )
 from utango_hook.text import printable
-from utango_hook.words import is_distinctive, is_name, names
+from utango_hook.words import is_distinctive, is_name, names, names_on
 
 Found = tuple[str, str] | None  # The text and the intent.
 
@@ -49,8 +49,9 @@ def draft(analysis: Analysis, lines: frozenset[Line]) -> Draft:
 
 
 def _vendored(gist: Gist) -> Found:
-    copied = gist.analysis.delta.vendored.keys() & {line.file for line in gist.lines}
-    if not copied or gist.role not in (Role.LOCK, Role.GENERATED):
+    if gist.role not in (Role.LOCK, Role.GENERATED):
+        return None
+    if not (copied := gist.analysis.delta.vendored.keys() & {line.file for line in gist.lines}):
         return None
     files = [gist.analysis.change.files[index] for index in copied]
     had, has = any(file.old for file in files), any(file.new for file in files)
@@ -234,10 +235,11 @@ def _extracted_from(gist: Gist, function: Node) -> str | None:
 
 
 def _parameters(gist: Gist) -> Found:
-    heads = {node for node in gist.nodes if node.kind is Kind.FUNCTION}
+    if not (heads := {node for node in gist.nodes if node.kind is Kind.FUNCTION}):
+        return None
     for side, verb, preposition in ((NEW, "Add", "to"), (OLD, "Remove", "from")):
-        theirs = set(names(b" ".join(gist.text(1 - side))))
-        for function, _, _, name in gist.analysis.delta.edges if heads else ():
+        theirs = set(names_on(gist.text(1 - side)))
+        for function, _, _, name in gist.analysis.delta.edges:
             is_own = function in heads and function.label == side and name != function.name
             if is_own and gist.net[side][name] > 1 and name not in theirs:
                 text = f"{verb} {decoded(name)} {preposition} {decoded(function.name)}"
