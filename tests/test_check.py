@@ -149,3 +149,59 @@ def test_the_action_on_a_pull_request_checkout(pull, tmp_path):
         )
         assert (result.status, result.out.split()[0]) == (status, level)
     assert "git untangle --commit" in (tmp_path / "summary.md").read_text()
+
+
+@pytest.mark.parametrize("event", ["push", "pull_request", "gitlab", "pre-push"])
+def test_commits_that_main_has_are_not_blamed_on_a_branch_that_merged_it(shop, monkeypatch, event):
+    old = shop.head
+    shop.commit({}, "Tangled")
+    shop.git("switch", "-c", "topic", old)
+    before = shop.commit({"z": "z\n"}, "Own")
+    shop.git("merge", "main")
+    shop.git("update-ref", "refs/remotes/origin/main", "main")
+    pushed = {"before": before, "after": shop.head, "ref": "refs/heads/topic"}
+    pull = {"base": {"sha": old, "ref": "main"}, "head": {"sha": shop.head}}
+    details = pushed if event == "push" else {"pull_request": pull}
+    file = shop.save({**details, "repository": {"default_branch": "main"}})
+    variables = {
+        "gitlab": {"GITLAB_CI": 1, "CI_COMMIT_BEFORE_SHA": before, "CI_DEFAULT_BRANCH": "main"},
+        "pre-push": {"PRE_COMMIT_FROM_REF": before, "PRE_COMMIT_REMOTE_NAME": "origin"},
+    }.get(event, {"GITHUB_ACTIONS": 1, "GITHUB_EVENT_PATH": file})
+    for name, value in variables.items():
+        monkeypatch.setenv(name, str(value))
+    assert verdicts(shop) == [("Own", False)] * (event == "pull_request") + [("Merge", "merge")]
+    assert shop.untangle("check", "--squash", "--fail").status == 0
+    if event != "pre-push":
+        shop.git("update-ref", "-d", "refs/remotes/origin/main")
+        assert "lacks the main branch" in shop.refused("check")
+
+
+def test_a_push_to_the_main_branch_is_judged(shop, monkeypatch):
+    before = shop.head
+    shop.git("update-ref", "refs/remotes/origin/main", shop.commit({}, "Tangled"))
+    push = {"before": before, "after": shop.head, "ref": "refs/heads/main"}
+    monkeypatch.setenv("GITHUB_ACTIONS", "true")
+    monkeypatch.setenv(
+        "GITHUB_EVENT_PATH", str(shop.save({**push, "repository": {"default_branch": "main"}}))
+    )
+    assert verdicts(shop) == [("Tangled", True)]
+
+
+@pytest.mark.parametrize("branch", ["topic", "main"])
+@pytest.mark.parametrize("option", ["--depth=1", "--single-branch"])
+def test_a_single_branch_clone_does_not_pass_unchecked(pull, branch, option):
+    assert "give a range" in pull.clone("ci", option, "--branch", branch).refused("check")
+
+
+@pytest.mark.parametrize("variables", [{}, {"PRE_COMMIT_LOCAL_BRANCH": "refs/heads/line"}])
+def test_a_first_push_is_judged_and_needs_no_force(shop, variables):
+    shop.git("branch", "-m", "line")
+    shop.commit({}, "Tangled")
+    report = shop.git("untangle", "check", **variables)
+    assert ("1 tangled" in report, "--force" in report) == (True, False)
+    shop.git("update-ref", "refs/remotes/origin/line", "HEAD")
+    assert "--force" in shop.ok("check", "HEAD")
+
+
+def test_a_range_is_read_as_for_a_split(pull):
+    assert verdicts(pull, ":/Tangled..HEAD") == [("Focused", False)]

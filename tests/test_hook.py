@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from sandbox import Sandbox
+from sandbox import PROJECT, Sandbox
 
 WARNING = "seems to mix"
 
@@ -139,3 +139,50 @@ def test_a_removed_installation_does_not_stop_commits(hooked):
     hook = hooked.root / ".git/hooks/pre-commit"
     hook.write_text(hook.read_text().replace("git-untangle", "gone"))
     assert commit(hooked).status == 0
+
+
+@pytest.mark.parametrize("is_linked", [False, True])
+def test_from_a_subfolder_the_pending_commit_is_judged(shop, is_linked):
+    shop.hook("pre-commit", "cd shop && git untangle hook")
+    if is_linked:
+        tree = shop.git("write-tree")
+        shop.git("worktree", "add", "../linked")
+        shop = Sandbox(shop.root.parent / "linked")
+        shop.git("read-tree", "-um", tree)
+    shop.write({".untangle.toml": 'mode = "block"\n'})
+    assert commit(shop).status == 1
+    shop.git("reset", "shop", "tests")
+    assert commit(shop) == (0, "", "")
+
+
+@pytest.mark.parametrize("line", ["git untangle hook", "installed"])
+@pytest.mark.parametrize(
+    ("module", "text"), [("numpy", "import os; os._exit(1)"), ("selectors", "")]
+)
+def test_a_crash_is_no_verdict(hooked, tmp_path, line, module, text):
+    if line != "installed":
+        hooked.hook("pre-commit", line)
+    hooked.git("config", "untangle.mode", "block")
+    (tmp_path / f"{module}.py").write_text(text)
+    result = commit(hooked, PYTHONPATH=str(tmp_path))
+    assert (result.status, "not checked" in result.err) == (0, True)
+
+
+def test_the_documented_line_blocks_only_a_tangle_and_needs_no_installation(shop):
+    manual = (PROJECT / "docs/hook.md").read_text()
+    line = manual.partition("# .husky/pre-commit\n")[2].partition("\n")[0]
+    assert f"run: {line}" in manual
+    shop.hook("pre-commit", line, shebang="#!/bin/sh -e")
+    shop.git("config", "untangle.mode", "block")
+    assert commit(shop).status == 1
+    folders = [f for f in os.get_exec_path() if not os.path.exists(f"{f}/git-untangle")]
+    assert commit(shop, PATH=os.pathsep.join(folders)) == (0, "", "")
+
+
+def test_install_gives_a_frameworks_own_set_up(shop):
+    shop.write({"lefthook.yml": ""})
+    assert "      run: if command -v git-untangle" in shop.refused("install")
+    shop.process("pre-commit", "install")
+    hook = (shop.root / ".git/hooks/pre-commit").read_text()
+    assert "- id: untangle" in shop.refused("install")
+    assert (shop.root / ".git/hooks/pre-commit").read_text() == hook

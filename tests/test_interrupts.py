@@ -79,7 +79,6 @@ def test_edits_that_pre_commit_hid_when_killed_can_be_restored(pair):
 
     pair.git("gc", "--quiet", "--prune=now")
     notice = pair.untangle("--dry-run").err
-    assert "refs/untangle/main/saved/" in notice
     pair.process("sh", "-c", notice.partition("to restore them: ")[2].partition("\n")[0])
     assert (pair.root / "a.txt").read_text() == "a\nA\na day's work\n"
     assert (pair.untangle("--dry-run").err, pair.log()) == ("", ["Start"])

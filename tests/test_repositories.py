@@ -1,5 +1,7 @@
 """Every form and state that a repository can be in."""
 
+import os
+
 import pytest
 from sandbox import Sandbox
 
@@ -152,3 +154,24 @@ def test_too_much_text_is_refused_before_it_is_read(repo, monkeypatch, edit):
     monkeypatch.setattr(Repo, "objects", None)
     with pytest.raises(UntangleError, match="hold over 1 MiB of text; commit vendored"):
         changes.read_staged(Repo.find(str(repo.root)), "HEAD")
+
+
+def test_an_old_git_is_refused(pair):
+    script = '[ "$1" = version ] && echo git version 2.38.5 && exit; PATH=${PATH#*:} exec git "$@"'
+    pair.hook("git", script, folder="../bin")
+    path = f"{pair.root.parent / 'bin'}{os.pathsep}{os.environ['PATH']}"
+    result = pair.process("git-untangle", "--yes", PATH=path)
+    assert result == (2, "", "git-untangle: git 2.38 is too old; install git 2.39 or later\n")
+
+
+def test_nothing_is_fetched_by_a_git_that_ignores_no_lazy_fetch(repo):
+    repo.git("config", "uploadpack.allowFilter", "true")
+    for text in ("older\n", "old\n", "new\n"):
+        repo.commit({"a.txt": text, "b.txt": text})
+    clone = repo.clone("clone", "--filter=blob:none")
+    clone.hook("git", 'unset GIT_NO_LAZY_FETCH; PATH=${PATH#*:} exec git "$@"', folder="../bin")
+    packs = set(clone.root.glob(".git/objects/pack/*"))
+    path = f"{clone.root.parent / 'bin'}{os.pathsep}{os.environ['PATH']}"
+    result = clone.process("git-untangle", "check", "HEAD^", PATH=path)
+    assert "lacks the files' contents" in result.err
+    assert set(clone.root.glob(".git/objects/pack/*")) == packs

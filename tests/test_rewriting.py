@@ -1,5 +1,7 @@
 """--commit: splitting and regrouping commits that exist."""
 
+import shutil
+
 import pytest
 
 PARTS = ["a.txt"], ["b.txt"]
@@ -92,3 +94,67 @@ def test_what_cannot_be_rewritten_is_declined(pair, revision, complaint):
 def test_the_edge_of_a_shallow_clone_is_declined(pair):
     pair.commit({}, "Both")
     assert "--unshallow" in pair.clone("clone", "--depth=1").refused("--commit", "HEAD")
+
+
+@pytest.mark.parametrize("option", ["--single-branch", "--depth=1"])
+def test_a_push_that_the_clone_does_not_track_needs_force(pair, option):
+    clone = pair.clone("clone", option)
+    clone.git("switch", "-c", "topic")
+    clone.commit({"a.txt": "A\n", "b.txt": "B\n"})
+    clone.git("push", "origin", "topic")
+    plan = clone.plan(*PARTS, commit="HEAD")
+    assert "does not track topic on origin" in clone.refused("--plan", plan, "--yes")
+    clone.git("switch", "-C", "main")
+    clone.ok("--plan", plan, "--yes")
+
+
+@pytest.mark.parametrize("updates", ["true", "false"])
+def test_stacked_branches_move_or_are_named_and_undo_takes_them_back(pair, updates):
+    pair.git("config", "rebase.updateRefs", updates)
+    pair.commit({}, "Both")
+    for command in ("branch lower", "tag v1", "worktree add -b busy ../busy"):
+        pair.git(*command.split())
+    pair.commit({"c.txt": "c\n"}, "Later")
+    refs = pair.git("for-each-ref")
+    said = pair.ok("--plan", pair.plan(*PARTS, commit="HEAD^"), "--yes")
+    lower, piece = pair.git("rev-parse", "lower", "HEAD^").split()
+    stranded = "busy, the tag v1" if updates == "true" else "busy, lower, the tag v1"
+    assert (lower == piece, f"old commits: {stranded}." in said) == (updates == "true", True)
+    pair.ok("undo")
+    assert pair.git("for-each-ref") == refs
+
+
+def test_notes_and_the_change_id_follow_the_kept_message(shop):
+    shop.commit({}, "Allow a discount\n\nChange-Id: I1")
+    shop.git("notes", "add", "-m", "Reviewed")
+    cart = (shop.root / "shop/cart.py").read_text()
+    shop.commit(
+        {"shop/cart.py": cart.replace("discount=0", "discount=0.0")}, "fixup! Allow a discount"
+    )
+    shop.ok("--commit", "HEAD~2..", "--groups", 3, "--yes")
+    rows = shop.log("%s|%(trailers:key=Change-Id)%N")
+    assert [row for row in rows if row[-1] != "|"] == ["Allow a discount|Change-Id: I1\nReviewed\n"]
+
+
+def test_the_change_id_stays_when_every_message_is_new(pair):
+    pair.commit({}, "Both\n\nChange-Id: I1")
+    pair.ok("--plan", pair.plan(*PARTS, commit="HEAD"), "--yes")
+    assert pair.log("%(trailers)") == ["", "Change-Id: I1\n", ""]
+
+
+@pytest.mark.skipif(not shutil.which("ssh-keygen"), reason="needs ssh-keygen")
+@pytest.mark.parametrize("options", [[], ["-S"]])
+def test_other_headers_are_kept_and_a_dropped_signature_is_said(pair, tmp_path, options):
+    pair.process("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", tmp_path / "key")
+    pair.git("config", "gpg.format", "ssh")
+    pair.git("config", "user.signingKey", tmp_path / "key")
+    pair.commit({}, "Both", "-S")
+    pair.commit({"c.txt": "c\n"}, "Later")
+    content = pair.git("cat-file", "commit", "HEAD").replace("\n\n", "\nchange-id kkkk\n\n")
+    marked = pair.git("hash-object", "-wt", "commit", "--stdin", stdin=f"{content}\n".encode())
+    pair.git("reset", marked)
+    said = pair.ok("--plan", pair.plan(*PARTS, commit="HEAD^"), "--yes", *options)
+    replayed = pair.git("cat-file", "commit", "HEAD")
+    assert ("\nchange-id kkkk\n" in replayed, pair.log()[-1]) == (True, "Later")
+    assert ("\ngpgsig" in replayed, "Dropped 1 signature" in said) == (bool(options), not options)
+    assert pair.git("diff", marked, "HEAD") == ""

@@ -1,6 +1,7 @@
 """The screen: driven by Textual's pilot, compared with snapshots, and run in a real terminal."""
 
 import asyncio
+import json
 import os
 import re
 import shutil
@@ -15,6 +16,7 @@ from utango_hook.cli.planning import Planning
 from utango_hook.forecast.ranking import Forecast
 from utango_hook.git.repo import Repo
 from utango_hook.plan.editing import Editing
+from utango_hook.plan.message_sheet import Editor
 from utango_hook.tui.app import Untangle
 from utango_hook.tui.review import Outcome, Review
 
@@ -30,15 +32,18 @@ def text_of(app):
     return "".join(strip.text.rstrip() + "\n" for strip in strips)
 
 
-def drive(repo, plan, keys, forecast=list):
+def drive(repo, plan, keys, forecast=list, size=(80, 24)):
     """The app after the keys, and its last screen. A pair among the keys is a click there."""
     planning = Planning(Repo.find(str(repo.root)), parse(["--plan", str(plan)] if plan else []))
-    app = Untangle(Review(Editing(planning.proposer, planning.plan()), True, str, forecast))
+    app = Untangle(
+        Review(Editing(planning.proposer, planning.plan()), True, lambda: Editor(str), forecast)
+    )
 
     async def run():
-        async with app.run_test(size=(80, 24)) as pilot:
+        async with app.run_test(size=size) as pilot:
             for key in keys.split() if isinstance(keys, str) else keys:
                 await (pilot.press(key) if isinstance(key, str) else pilot.click(offset=key))
+                await app.workers.wait_for_complete()
             await app.workers.wait_for_complete()
             await pilot.pause()
             return "" if app.return_value else text_of(app)
@@ -194,3 +199,21 @@ def test_in_a_real_terminal_through_to_commits(shop, terminal, monkeypatch):
     terminal.press("y", until="Made 3 commits")
     assert "Edited fetch_all to load_all" in shop.log()
     assert shop.git("diff", "--name-only", tree, "HEAD") == "shop/cart.py"
+
+
+def test_a_burst_of_keys_arrives_in_order_and_a_closed_terminal_loses_none(shop, terminal):
+    terminal.press("git untangle", "Enter", until="3 commits")
+    terminal.press("-l", "r one\rjr two\rJ", until="It is now commit 3")
+    terminal.tmux("kill-server")
+    deadline, file = time.monotonic() + 60, shop.root / ".git/untangle/plan.json"
+    while not file.exists():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    first, _, last = (group["message"] for group in json.loads(file.read_text())["groups"])
+    assert (first.split()[-1], last.split()[-1]) == ("one", "two")
+
+
+@pytest.mark.parametrize("size", [(80, 4), (80, 1), (12, 5), (1, 1)])
+def test_a_tiny_terminal_takes_every_key(press, size):
+    keys = "l L H ctrl+d G g ] j j n u ? escape / a enter r escape h j c n"
+    assert len(sizes(press(keys, size=size)[0])) == 4

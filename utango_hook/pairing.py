@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise, zip_longest
 
 from utango_hook.change import NEW, OLD, FileChange, Hunk
@@ -21,7 +21,7 @@ def places(file: FileChange, hunk: Hunk) -> list[Place]:
     removed = [file.versions[OLD][number - 1] for number in hunk.removed]
     added = [file.versions[NEW][number - 1] for number in hunk.added]
     undecided = removed and added and len(removed) + len(added) > 2
-    anchors = _heaviest_chain(_similar_pairs(removed, added)) if undecided else []
+    anchors = heaviest_chain(_similar_pairs(removed, added)) if undecided else []
     result: list[Place] = []
     old = new = 0
     for next_old, next_new in anchors:
@@ -63,8 +63,11 @@ def _candidates(removed: list[bytes], added: list[bytes]) -> Iterator[set[int]]:
         yield rare | ({old} if old < len(added) else set())
 
 
-def _heaviest_chain(pairs: Iterator[tuple[int, int, float]]) -> list[tuple[int, int]]:
-    """The order-keeping subset of pairs with the greatest total similarity."""
+def heaviest_chain(pairs: Iterable[tuple[int, int, float]]) -> list[tuple[int, int]]:
+    """The order-keeping subset of pairs with the greatest total similarity.
+
+    They come by rising first number and, for each of those, by falling second number.
+    """
     links: list[tuple[int, int, int]] = [(-1, -1, 0)]
     # The best chains so far, by last added line; a chain that ends later is always heavier.
     ends, weights, tails = [-1], [0.0], [0]

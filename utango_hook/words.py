@@ -28,6 +28,11 @@ def tokens(text: bytes) -> list[bytes]:
     return _TOKEN.findall(text)
 
 
+def essence(text: bytes) -> bytes:
+    """Without what formatters commonly vary."""
+    return text.translate(None, b" \t\r\n'\",;")
+
+
 def is_name(token: bytes) -> bool:
     return token[0] in _LETTERS
 

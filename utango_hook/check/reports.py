@@ -51,7 +51,7 @@ def _tally(verdicts: Verdicts) -> str:
 
 
 def _command(verdict: Verdict) -> str:
-    return f"git untangle --commit {verdict.name} --force"
+    return f"git untangle --commit {verdict.name}" + " --force" * verdict.is_pushed
 
 
 def _text(verdicts: Verdicts) -> Iterator[str]:

@@ -6,13 +6,14 @@ from functools import partial
 from typing import NamedTuple
 
 from utango_hook.change import NEW, Change, FileChange
-from utango_hook.check.ranges import Range
 from utango_hook.errors import UntangleError
 from utango_hook.forecast.ranking import Touched, mark, touched_by
 from utango_hook.git.changes import pathspec, read_between
 from utango_hook.git.commits import Commit
 from utango_hook.git.forecasts import for_marks
 from utango_hook.git.proposal import analyse, proposer_for
+from utango_hook.git.ranges import Range
+from utango_hook.git.refs import pushed_to
 from utango_hook.git.repo import Repo
 from utango_hook.git.settings import Settings
 from utango_hook.parallel import in_parallel
@@ -20,6 +21,7 @@ from utango_hook.plan.groups import Group
 
 _COMMITS_PER_WORKER = 6
 _FORECAST_FILES = 96
+_IN_CI = ("GITHUB_ACTIONS", "GITLAB_CI")  # What runs there was pushed, whatever refs it has.
 _EXEMPT = {"fixup": "(fixup|squash|amend)!", "revert": r"(?i)(\S+: )?(revert|reapply)\b"}
 
 
@@ -48,6 +50,7 @@ class Verdict(NamedTuple):
     skipped: str | None = None
     probability: float = 0.0
     concerns: tuple[Concern, ...] = ()
+    is_pushed: bool = False
 
     @property
     def name(self) -> str:
@@ -62,7 +65,7 @@ class _Job(NamedTuple):
 
 def judge_range(repo: Repo, found: Range, settings: Settings, squash: bool) -> list[Verdict]:
     jobs = [_Job(Verdict(c.oid, c.subject, _exemption(c)), c.parent, c.oid) for c in found.commits]
-    if squash and len(jobs) > 1:
+    if squash and len(jobs) > 1 and found.base:
         accepted = "accepted" if any(map(_is_accepted, found.commits)) else None
         whole = Verdict(f"{found.base}..{found.tip}", f"{len(jobs)} commits, squashed", accepted)
         jobs = [_Job(whole, found.base, found.tip)]
@@ -74,7 +77,12 @@ def judge_range(repo: Repo, found: Range, settings: Settings, squash: bool) -> l
     def marked(concern: Concern) -> Concern:
         return concern._replace(forecast=mark(forecasts, concern.touched))
 
-    return [v._replace(concerns=tuple(map(marked, v.concerns))) for v in verdicts]
+    def finished(verdict: Verdict) -> Verdict:
+        first = found.commits[0].oid if squash else verdict.target
+        is_pushed = any(map(repo.environment.get, _IN_CI)) or bool(pushed_to(repo, first))
+        return verdict._replace(concerns=tuple(map(marked, verdict.concerns)), is_pushed=is_pushed)
+
+    return [finished(verdict) if verdict.concerns else verdict for verdict in verdicts]
 
 
 def _exemption(commit: Commit) -> str | None:

@@ -37,10 +37,13 @@ def parser() -> ArgumentParser:
         sub.set_defaults(module=name)
         return sub
 
-    _plan_options(command("stage", "stage only the next group, for your own git commit"), SUPPRESS)
+    stage = command("stage", "stage only the next group, for your own git commit")
+    _plan_options(stage, SUPPRESS)
+    stage.add_argument("--skip", action="store_true", help="leave out the next waiting group")
     undo = command("undo", "take back the last split or partial stage")
     undo.add_argument("--force", action="store_true", default=SUPPRESS, help="even if pushed")
-    command("hook", "the pre-commit hook: warn if the pending commit is tangled")
+    hook = command("hook", "the pre-commit hook: warn if the pending commit is tangled")
+    hook.add_argument("--status", type=_count, default=1, metavar="N", help="exit with N to block")
     install = command("install", "install the plain git hook")
     install.add_argument("--force", action="store_true", help="even in a shared hooks folder")
     command("uninstall", "remove the plain git hook")

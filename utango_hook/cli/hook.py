@@ -16,25 +16,29 @@ from utango_hook.git.repo import Repo
 from utango_hook.git.state import State, read_state
 
 if TYPE_CHECKING:
+    from argparse import Namespace
+
     from utango_hook.git.settings import Settings
     from utango_hook.plan.propose import Proposer
 
 
-def run(_: object = None) -> int:
+def run(arguments: "Namespace") -> int:
+    return arguments.status if blocks() else 0
+
+
+def blocks() -> bool:
     if os.environ.get(MUTE_VARIABLE, "").lower() == "skip":
-        return 0
+        return False
     try:
         return _run_within_budget(time.monotonic())
     except UntangleError as error:
         complain(f"not checked: {error}")
-    except KeyboardInterrupt:
-        return 2
     except Exception as error:
         complain(f"not checked: internal error ({error!r})")
-    return 0
+    return False
 
 
-def _run_within_budget(start: float) -> int:
+def _run_within_budget(start: float) -> bool:
     def give_up() -> None:
         complain(f"not checked: it took over {settings.timeout:g} s (untangle.timeout)")
         os._exit(0)
@@ -46,7 +50,7 @@ def _run_within_budget(start: float) -> int:
     state = in_background(lambda: read_state(repo))
     settings = read_settings(repo)
     if settings.mode == "off":
-        return 0
+        return False
     watchdog = threading.Timer(start + settings.timeout - time.monotonic(), give_up)
     watchdog.start()
     try:
@@ -55,7 +59,7 @@ def _run_within_budget(start: float) -> int:
         watchdog.cancel()
     if lines:
         warn(*lines)
-    return int(bool(lines) and settings.mode == "block")
+    return bool(lines) and settings.mode == "block"
 
 
 def _warning(repo: Repo, settings: "Settings", state: State) -> list[str]:
@@ -65,6 +69,8 @@ def _warning(repo: Repo, settings: "Settings", state: State) -> list[str]:
     head, operation = state
     if head is None or operation:
         return []
+    if not os.path.exists(repo.index_file):
+        raise UntangleError(f"the index {repo.index_file} is missing; run this from `git commit`")
     base: str | None = head
     if amending := is_amending(repo, head):
         base = repo.resolve(head + "^")
@@ -83,13 +89,15 @@ def _warning(repo: Repo, settings: "Settings", state: State) -> list[str]:
 
 
 def _is_staged_by_us(repo: Repo) -> bool:
-    from utango_hook.git.records import read_record
-
-    if not (record := read_record(repo, "stage")):
-        return False
+    from utango_hook.git.records import STAGE, read_record
     from utango_hook.git.trees import staged_tree
 
-    return bool(record["staged"] == staged_tree(repo))
+    if repo.text("for-each-ref", "refs/untangle/"):
+        from utango_hook.git.upkeep import tidy_records
+
+        tidy_records(repo)
+    record = read_record(repo, STAGE)
+    return record is not None and record["staged"] == staged_tree(repo)
 
 
 def _advice(repo: Repo, proposer: "Proposer", settings: "Settings", amending: bool) -> list[str]:

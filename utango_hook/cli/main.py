@@ -8,10 +8,11 @@ from importlib import import_module
 from io import TextIOWrapper
 from typing import NoReturn
 
-from utango_hook.cli.output import complain
+from utango_hook.cli.output import complain, warn
 from utango_hook.errors import UntangleError
 
 DONE, TANGLED, FAILED = 0, 1, 2
+_BLOCKED = 75  # No crash ends with it.
 _TRAINING_PACKAGES = {"torch", "pygit2", "onnx", "transformers"}
 
 
@@ -20,17 +21,38 @@ def main() -> NoReturn:
         if isinstance(stream, TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     sys.setswitchinterval(0.001)  # Threads that wait for git, or load the model, resume sooner.
-    if sys.argv[1:] == ["hook"]:
+    command, *options = sys.argv[1:] or [""]
+    status = "".join(options).removeprefix("--status=") if options else str(TANGLED)
+    if command == "hook" and status.isdecimal():
         # Every commit waits for this, so it skips the parser, the collector and Python's clean-up.
         gc.disable()
-        from utango_hook.cli.hook import run
-
-        os._exit(run())
+        os._exit(int(status) if _hook_blocks() else DONE)
     gc.set_threshold(400_000)  # A graph is many objects, and none is garbage until the end.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    status = dispatch(sys.argv[1:])
+    result = dispatch(sys.argv[1:])
     gc.freeze()  # Nor is it worth collecting then.
-    sys.exit(status)
+    sys.exit(result)
+
+
+def _hook_blocks() -> bool:
+    """A child does the work, so that a library that dies with status 1 gives no verdict."""
+    try:
+        if hasattr(os, "fork") and (child := os.fork()):
+            outcome = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+            if outcome not in (DONE, _BLOCKED):
+                complain(f"not checked: it crashed (status {outcome})")
+            return outcome == _BLOCKED
+        from utango_hook.cli.hook import blocks
+
+        verdict = blocks()
+    except KeyboardInterrupt:
+        os._exit(FAILED)
+    except Exception as error:
+        complain(f"not checked: internal error ({error!r})")
+        verdict = False
+    if hasattr(os, "fork"):
+        os._exit(_BLOCKED if verdict else DONE)
+    return verdict
 
 
 def dispatch(words: list[str]) -> int:
@@ -42,6 +64,8 @@ def dispatch(words: list[str]) -> int:
         return int(command.run(arguments) or DONE)
     except UntangleError as error:
         complain(error)
+        for note in getattr(error, "__notes__", ()):
+            warn(*note.split("\n"))
     except ModuleNotFoundError as error:
         wanted = ".[train]" if error.name in _TRAINING_PACKAGES else "."
         complain(f"{error.name} is missing; run `pip install '{wanted}'` in git-untangle's source")

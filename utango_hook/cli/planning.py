@@ -9,9 +9,9 @@ from utango_hook.cli.output import complain, warn
 from utango_hook.git.heritage import origins
 from utango_hook.git.proposal import analyse, proposer_for
 from utango_hook.git.repo import Repo
-from utango_hook.git.rescue import rescue_notices
 from utango_hook.git.settings import Settings, read_settings
 from utango_hook.git.target import read_target
+from utango_hook.git.upkeep import tidy_records
 from utango_hook.plan.document import MAX_PLAN_BYTES, from_document, loads
 from utango_hook.plan.groups import Plan
 from utango_hook.plan.inheritance import with_messages
@@ -24,10 +24,13 @@ if TYPE_CHECKING:
 
 def open_repo(start: str = ".") -> Repo:
     repo = Repo.find(start)
-    for ref, restore in rescue_notices(repo):
-        complain(f"a run was interrupted in your hooks; your unstaged edits are saved as {ref}")
-        warn(f"  to restore them: {restore}", f"  to drop the copy: git update-ref -d {ref}")
+    report_records(repo)
     return repo
+
+
+def report_records(repo: Repo) -> None:
+    for line in tidy_records(repo):
+        (warn if line.startswith(" ") else complain)(line)
 
 
 class Planning:

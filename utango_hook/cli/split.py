@@ -1,25 +1,31 @@
 """`git untangle`: propose a split, and print it, open the screen on it or commit it."""
 
 import gc
+import os
+import signal
 import sys
 from argparse import Namespace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
 from utango_hook.cli.launcher import command
+from utango_hook.cli.main import FAILED
 from utango_hook.cli.output import say
-from utango_hook.cli.planning import Planning, open_repo
+from utango_hook.cli.planning import Planning, open_repo, report_records
 from utango_hook.cli.show import plan_lines
 from utango_hook.cli.stage import report_staged
 from utango_hook.cli.verify import verify
 from utango_hook.errors import UntangleError
-from utango_hook.git.editor import edit_text
 from utango_hook.git.kept import forget_plan, keep_plan, kept_plan
+from utango_hook.git.messages import MessageRules
 from utango_hook.git.repo import Repo
 from utango_hook.git.split import Options, require_rewritable, split
 from utango_hook.git.stage import start_staging
 from utango_hook.plan.document import dumps, to_document
 from utango_hook.plan.groups import Plan
+from utango_hook.plan.message_sheet import Editor
 from utango_hook.text import counted
 
 
@@ -77,14 +83,20 @@ def _review(planning: Planning, arguments: Namespace) -> None:
     editing = Editing(planning.proposer, proposal, kept_plan(repo, target) if resumes else None)
     gc.freeze()  # A collection that walked the whole graph would stall a key.
     gc.set_threshold(20_000)
-    try:
-        review = Review(editing, not target.commits, partial(edit_text, repo), planning.forecasts)
-        outcome = Untangle(review).run()
-    finally:
-        plan = editing.plan
-        kept = keep_plan(repo, target, plan) if plan != proposal else None
-        if editing.is_resumed and not kept:
+
+    def keep() -> Path | None:
+        if editing.plan != proposal:
+            return keep_plan(repo, target, editing.plan)
+        if editing.is_resumed:
             forget_plan(repo, target)
+        return None
+
+    review = Review(editing, not target.commits, partial(_editor, repo), planning.forecasts)
+    try:
+        with _before_hangup(keep):
+            outcome = Untangle(review).run()
+    finally:
+        plan, kept = editing.plan, keep()
     note = f" Your corrections are kept in {kept}, and will be offered again." if kept else ""
     try:
         if outcome is Outcome.COMMIT:
@@ -96,6 +108,30 @@ def _review(planning: Planning, arguments: Namespace) -> None:
             say("Nothing was changed." + note)
     except UntangleError as error:
         raise UntangleError(f"{error}.{note}") from None
+
+
+@contextmanager
+def _before_hangup(last_act: Callable[[], object]) -> Iterator[None]:
+    """When the terminal closes, the screen cannot shut down in order, so nothing waits for it."""
+
+    def hang_up(*_: object) -> None:
+        signal.signal(hangup, signal.SIG_IGN)  # The shell sends it again.
+        try:
+            last_act()
+        finally:
+            os._exit(FAILED)
+
+    hangup = signal.Signals["SIGBREAK" if sys.platform == "win32" else "SIGHUP"]
+    before = signal.signal(hangup, hang_up)
+    try:
+        yield
+    finally:
+        signal.signal(hangup, before)
+
+
+def _editor(repo: Repo) -> Editor:
+    rules = MessageRules(repo)
+    return Editor(rules.edited, rules.comment_mark, rules.editor_drops_comments, rules.template())
 
 
 def _commit(planning: Planning, plan: Plan, arguments: Namespace) -> None:
@@ -112,9 +148,12 @@ def _commit(planning: Planning, plan: Plan, arguments: Namespace) -> None:
     if arguments.verify:
         require_rewritable(repo, target, arguments.force)
         verify(repo, target, plan, arguments.verify)
-    made = split(repo, target, plan, options)
+    try:
+        made, notes = split(repo, target, plan, options)
+    finally:
+        report_records(repo)
     forget_plan(repo, target)
-    say(*(f"{oid[:10]} {group.subject}" for oid, group in zip(made, groups, strict=True)))
+    say(*(f"{commit.oid[:10]} {commit.subject}" for commit in made), *notes)
     rest = " The rest stays staged." if len(groups) < len(plan.groups) else ""
     say(f"Made {counted(len(made), 'commit')}.{rest} To take this back: {command()} undo")
 

@@ -5,12 +5,21 @@ from argparse import Namespace
 from utango_hook.cli.launcher import command
 from utango_hook.cli.output import say
 from utango_hook.cli.planning import Planning, open_repo
-from utango_hook.git.stage import Staged, continue_staging, start_staging
+from utango_hook.git.records import STAGE, read_record
+from utango_hook.git.stage import Staged, continue_staging, skip_group, start_staging
 
 
 def run(arguments: Namespace) -> None:
     repo = open_repo()
-    if not (arguments.plan or arguments.groups) and (staged := continue_staging(repo)):
+    if arguments.skip:
+        say(*skip_group(repo))
+        return
+    staged = None
+    if not (arguments.plan or arguments.groups) and read_record(repo, STAGE):
+        staged, notes = continue_staging(repo)
+        for note in notes:
+            say(note)
+    if staged:
         report_staged(staged)
     elif (planning := Planning(repo, arguments)).has_nothing:
         say("Nothing is staged, and no group is waiting.")
@@ -20,10 +29,13 @@ def run(arguments: Namespace) -> None:
 
 def report_staged(staged: Staged) -> None:
     say(f"Staged {staged.number} of {staged.total}: {staged.subject}")
-    if staged.number == staged.total:
-        say("Run `git commit`; the message is ready. This is the last group.")
+    if staged.is_again:
+        say(f"No commit holds these lines yet. To leave them out: {command()} stage --skip")
+    commit = "git commit" + " --no-edit" * staged.looks_like_comment
+    if staged.is_last:
+        say(f"Run `{commit}`; the message is ready. This is the last group.")
     else:
         say(
-            f"Run `git commit`; the message is ready. For the next group: {command()} stage",
+            f"Run `{commit}`; the message is ready. For the next group: {command()} stage",
             f"To stage everything again: {command()} undo",
         )

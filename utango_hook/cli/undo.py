@@ -8,4 +8,4 @@ from utango_hook.git.undo import undo
 
 
 def run(arguments: Namespace) -> None:
-    say(undo(open_repo(), arguments.force))
+    say(*undo(open_repo(), arguments.force))

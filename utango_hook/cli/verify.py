@@ -7,8 +7,7 @@ from utango_hook.cli.output import warn
 from utango_hook.errors import UntangleError
 from utango_hook.git.kept import keep_plan
 from utango_hook.git.repo import Repo
-from utango_hook.git.split import checked_trees
-from utango_hook.git.target import Target
+from utango_hook.git.target import Target, checked_trees
 from utango_hook.git.trees import build_trees
 from utango_hook.git.verify import Checkout, scratch_checkout
 from utango_hook.plan.groups import Group, Plan

@@ -51,6 +51,11 @@ def records_of_commits(repo: Repo, pairs: list[tuple[str, str]]) -> Iterator[lis
         yield files
 
 
+def renames(repo: Repo, old: str, new: str) -> dict[str, str]:
+    command = ("diff-tree", "-r", *_RECORDS, "-M", "-l1000", "--diff-filter=R", old, new)
+    return {file.old_path or "": file.path for file in _parse_records(_run(repo, *command))[0]}
+
+
 def hunks_of_commits(repo: Repo, pairs: list[tuple[str, str]], paths: Collection[str]) -> Hunks:
     """Without records between the patches: their unquoted paths could pass for headers."""
     command = ("diff-tree", "--stdin", "-r", "--diff-filter=MR", *_PATCH, "--", *pathspec(paths))

@@ -14,11 +14,11 @@ from utango_hook.errors import UntangleError
 from utango_hook.forecast.features import Past, features_of
 from utango_hook.forecast.files import CARD_FILE, checksums
 from utango_hook.forecast.ranking import Forecast, Touched
-from utango_hook.git.changes import MAX_FILE_BYTES, pathspec
+from utango_hook.git.changes import MAX_FILE_BYTES
 from utango_hook.git.commits import write_scratch_commit
 from utango_hook.git.repo import GitError, Repo
 from utango_hook.git.revisions import read_past
-from utango_hook.git.trees import staged_tree
+from utango_hook.git.trees import entries_in, staged_tree
 from utango_hook.graph.languages import is_source
 from utango_hook.model.card import SHIPPED
 from utango_hook.parallel import in_parallel
@@ -36,12 +36,10 @@ class Outlook(NamedTuple):
 
 def source_files(repo: Repo, tree: str, paths: Sequence[str] = ()) -> list[Entry]:
     """Those at or under `paths`; all if there are none."""
-    rows = repo.text("ls-tree", "-r", "-z", tree, "--", *pathspec(paths)).split("\0")[:-1]
-    entries = (Entry(path, *about.split()[::2]) for about, path in (r.split("\t", 1) for r in rows))
     exact, folders = set(paths), tuple(f"{path}/" for path in paths)
     return [
         entry
-        for entry in entries
+        for entry in entries_in(repo, tree, paths)
         if entry.mode.startswith("100")
         and is_source(entry.path)
         and (not paths or entry.path in exact or entry.path.startswith(folders))

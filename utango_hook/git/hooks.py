@@ -1,16 +1,15 @@
-"""Running the user's own hooks, where `git commit` would."""
+"""Running the user's own hooks, where and as `git commit` would."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from utango_hook import MUTE_VARIABLE
 from utango_hook.errors import UntangleError
 from utango_hook.git.repo import Repo
-from utango_hook.git.rescue import working_files_saved
+from utango_hook.git.scratch import scratch_folder
 
-_RUNNING = -1
+_RUN = ("git", "hook", "run", "--ignore-missing")
+_FEEDS_INPUT_SINCE = (2, 40)
 
 
 def hooks_folder(repo: Repo) -> Path:
@@ -18,64 +17,57 @@ def hooks_folder(repo: Repo) -> Path:
 
 
 class Hooks:
+    """Each method takes the repository anew, as its environment names the commit's author."""
+
     def __init__(self, repo: Repo) -> None:
-        # Always the real index: hook frameworks hide whatever is missing from the one they see.
-        variables = {MUTE_VARIABLE: "skip", "GIT_EDITOR": ":", "GIT_INDEX_FILE": repo.index_file}
-        self.repo = repo.using(**variables)
         self._folder = hooks_folder(repo)
-        self._in_settings = repo.ask("config", "--get-regexp", r"^hook\.") is not None
-        self._statuses: list[int] = []
+        self._configured = {event for _, event in repo.config(r"^hook\..*\.event$")}
 
     def has(self, name: str) -> bool:
-        return self._in_settings or os.access(self._folder / name, os.X_OK)
+        return name in self._configured or os.access(self._folder / name, os.X_OK)
 
-    @contextmanager
-    def guarded(self, *names: str) -> Iterator[None]:
-        """Unstaged edits are saved while any of these hooks may run."""
-        if not any(map(self.has, names)):
-            yield
-            return
-        self._statuses[:] = [0]
-        with working_files_saved(self.repo, self._statuses):
-            yield
+    def run(self, repo: Repo, name: str, *arguments: str) -> bool:
+        return not self.has(name) or _for_hooks(repo).call(*_RUN, name, "--", *arguments) == 0
 
-    def run(self, name: str, *arguments: str) -> bool:
-        if not self.has(name):
-            return True
-        return self._call("git", "hook", "run", "--ignore-missing", name, "--", *arguments)
-
-    def require(self, name: str, *arguments: str) -> None:
-        if not self.run(name, *arguments):
+    def require(self, repo: Repo, name: str, *arguments: str) -> None:
+        if not self.run(repo, name, *arguments):
             raise UntangleError(
                 f"your {name} hook refused, so nothing was committed; see above why"
             )
 
-    def message(self, message: str, verify: bool) -> str:
+    def message(self, repo: Repo, message: bytes, taken_from: str | None, verify: bool) -> bytes:
         """The message as prepare-commit-msg and commit-msg leave it."""
         if not (self.has("prepare-commit-msg") or (verify and self.has("commit-msg"))):
             return message
-        file = Path(self.repo.git_dir, "COMMIT_EDITMSG")
-        file.write_bytes(message.encode(errors="surrogateescape"))
-        self.require("prepare-commit-msg", str(file), "message")
+        # Some hooks know the file by this name alone. Our lock keeps a second split out of it.
+        file = Path(repo.git_dir, "COMMIT_EDITMSG")
+        file.write_bytes(message)
+        source = ("commit", taken_from) if taken_from else ("message",)
+        self.require(repo, "prepare-commit-msg", str(file), *source)
+        file.write_bytes(_decorated_once(message, file.read_bytes()))
         if verify:
-            self.require("commit-msg", str(file))
-        edited = file.read_bytes().decode(errors="surrogateescape")
-        if edited != message:
-            edited = self.repo.run("stripspace", stdin=file.read_bytes()).decode(
-                errors="surrogateescape"
-            )
-        if not edited:
-            raise UntangleError("a hook emptied a commit message, so nothing was committed")
-        return edited
+            before = file.read_bytes()
+            self.require(repo, "commit-msg", str(file))
+            return _decorated_once(before, file.read_bytes())
+        return file.read_bytes()
 
-    def after_rewrite(self, pairs: list[tuple[str, str]]) -> None:
-        listing = "".join(f"{old} {new}\n" for old, new in pairs).encode()
-        self.repo.call("git", "notes", "copy", "--for-rewrite=rebase", stdin=listing)
-        if os.access(hook := self._folder / "post-rewrite", os.X_OK):
-            # `git hook run` cannot feed standard input before git 2.40.
-            self._call("sh", "-c", '"$0" rebase >&2', str(hook), stdin=listing)
+    def after_rewrite(self, repo: Repo, listing: bytes) -> None:
+        if repo.version >= _FEEDS_INPUT_SINCE:
+            with scratch_folder() as folder:
+                (file := folder / "rewritten").write_bytes(listing)
+                _for_hooks(repo).call(*_RUN, f"--to-stdin={file}", "post-rewrite", "--", "rebase")
+        elif os.access(hook := self._folder / "post-rewrite", os.X_OK):
+            _for_hooks(repo).call("sh", "-c", '"$0" rebase >&2', str(hook), stdin=listing)
 
-    def _call(self, *command: str, stdin: bytes | None = None) -> bool:
-        self._statuses.append(_RUNNING)
-        self._statuses[-1] = self.repo.call(*command, stdin=stdin)
-        return self._statuses[-1] == 0
+
+def _for_hooks(repo: Repo) -> Repo:
+    # Always the real index: hook frameworks hide whatever is missing from the one they see.
+    return repo.using(**{MUTE_VARIABLE: "skip"}, GIT_EDITOR=":", GIT_INDEX_FILE=repo.index_file)
+
+
+def _decorated_once(before: bytes, after: bytes) -> bytes:
+    """A kept message already has the ticket that a hook puts on every subject."""
+    old, (new, newline, body) = before.partition(b"\n")[0], after.partition(b"\n")
+    prefix, found, suffix = new.partition(old) if old else (b"", b"", b"")
+    is_doubled = found and old.startswith(prefix) and old.endswith(suffix)
+    return old + newline + body if is_doubled else after

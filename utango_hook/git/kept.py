@@ -4,6 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from utango_hook.errors import UntangleError
+from utango_hook.files import write_whole
 from utango_hook.git.changes import read_between
 from utango_hook.git.repo import Repo
 from utango_hook.git.target import Target, fingerprint
@@ -16,10 +17,8 @@ from utango_hook.plan.groups import Plan
 def keep_plan(repo: Repo, target: Target, plan: Plan, name: str = "plan") -> Path:
     """Beside it goes the planned tree, by which the plan can follow later edits."""
     file = _file(repo, target, name)
-    file.parent.mkdir(exist_ok=True)
-    partial = file.with_suffix(".partial")
-    partial.write_text(dumps(to_document(plan, target.change, target.fingerprint, target.name)))
-    partial.replace(file)
+    document = to_document(plan, target.change, target.fingerprint, target.name)
+    write_whole(file, dumps(document).encode())
     if not target.commits:
         [tree] = build_trees(repo, target.base, target.change, [list(target.change.lines())])
         file.with_suffix(".tree").write_text(tree)

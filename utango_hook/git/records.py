@@ -1,52 +1,118 @@
-"""Records of what we did, kept as commits under refs so that `git gc` spares what they name."""
+"""What we remember between runs, in files that no push, clone or `git log` reaches.
+
+A record is a line of JSON and then a pack of the objects that it needs, so `git gc` cannot harm it,
+and deleting it lets them go.
+"""
 
 import json
-import os
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 from utango_hook.errors import UntangleError
-from utango_hook.git.commits import read_commits, write_scratch_commit
-from utango_hook.git.repo import Repo
+from utango_hook.files import write_whole
+from utango_hook.git.repo import GitError, Repo
 
-VERSION = 1
+VERSION = 2
+STAGE = "stage"  # The name of the record of waiting groups.
+_KEPT_SECONDS = 14 * 24 * 3600  # As long as git keeps an object that nothing refers to.
+_NO_OBJECT = ("000000", "160000")  # The modes of an absent file and of a submodule.
 
 Record = dict[str, Any]
 
 
-def ref_of(repo: Repo, name: str) -> str:
-    """Not under refs/worktree, which a `git gc` run in another worktree does not see."""
-    if os.path.samefile(repo.git_dir, repo.common_dir):
-        return f"refs/untangle/main/{name}"
-    from hashlib import sha256  # Late: it loads OpenSSL, which the hook would wait for.
-
-    worktree = sha256(os.fsencode(os.path.basename(repo.git_dir))).hexdigest()[:12]
-    return f"refs/untangle/{worktree}/{name}"
+class BusyError(UntangleError):
+    pass
 
 
-def write_record(repo: Repo, record: Record, tree: str, kept: Sequence[str | None]) -> str:
-    """The commit that holds the record and keeps `tree` and the commits `kept` alive."""
-    body = json.dumps({**record, "version": VERSION, "time": time.time_ns()})
-    return write_scratch_commit(repo, tree, kept, f"Record for git untangle\n\n{body}\n")
+def records_folder(repo: Repo) -> Path:
+    return Path(repo.git_dir, "untangle", "records")
+
+
+@contextmanager
+def exclusively(repo: Repo) -> Iterator[None]:
+    """One run at a time may change a worktree. The lock ends with its process, however it dies."""
+    from filelock import FileLock, Timeout  # Late: only a run that changes something waits for it.
+
+    lock = FileLock(records_folder(repo).with_name("lock"), timeout=0)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise BusyError("another git untangle is at work here; let it finish first") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def record_names(repo: Repo, kind: str) -> list[str]:
+    """Oldest first, where a name ends in its time."""
+    return sorted(file.name for file in records_folder(repo).glob(f"{kind}*"))
+
+
+def write_record(repo: Repo, name: str, record: Record, objects: Iterable[str] = ()) -> None:
+    listing = "".join(f"{oid}\n" for oid in objects).encode()
+    pack = repo.run("pack-objects", "--stdout", "--quiet", "--window=0", stdin=listing)
+    _write(repo, name, {"time": time.time_ns(), **record}, pack)
+
+
+def update_record(repo: Repo, name: str, record: Record) -> None:
+    _write(repo, name, {**record, "time": time.time_ns()}, _pack(repo, name))
 
 
 def read_record(repo: Repo, name: str) -> Record | None:
-    ref = ref_of(repo, name)
-    if not repo.resolve(ref):
-        return None
-    [commit] = read_commits(repo, "-1", ref)
     try:
-        record: Record = json.loads(commit.message.partition("\n\n")[2])
+        with (records_folder(repo) / name).open("rb") as file:
+            record: Record = json.loads(file.readline())
         version = record["version"]
+    except FileNotFoundError:
+        return None
     except (ValueError, KeyError, TypeError):
-        raise UntangleError(f"{ref} is damaged; remove it with `git update-ref -d {ref}`") from None
+        raise _damaged(repo, name) from None
     if version != VERSION:
-        raise UntangleError(f"{ref} was written by a later release; upgrade git-untangle")
+        raise UntangleError(f"{file.name} was written by a later release; upgrade git-untangle")
     return record
 
 
-def update_refs(repo: Repo, reason: str, *commands: str) -> None:
-    """All of the commands take effect, or none."""
-    script = os.fsencode("".join(f"{command}\n" for command in ("start", *commands, "commit")))
-    repo.run("update-ref", "-m", f"untangle: {reason}", "--stdin", stdin=script)
+def restore_objects(repo: Repo, name: str) -> None:
+    try:
+        repo.run("unpack-objects", "-q", stdin=_pack(repo, name))
+    except GitError as error:
+        raise UntangleError(f"{_damaged(repo, name)} ({error})") from None
+
+
+def delete_record(repo: Repo, name: str) -> None:
+    (records_folder(repo) / name).unlink(missing_ok=True)
+
+
+def is_old(record: Record) -> bool:
+    return bool(time.time() - record["time"] / 1e9 > _KEPT_SECONDS)
+
+
+def objects_between(repo: Repo, trees: list[str]) -> set[str]:
+    """All that it takes to compare each tree with the next."""
+    found = set(trees)
+    pairs = "".join(f"{old} {new}\n" for old, new in pairwise(trees)).encode()
+    for row in repo.run("diff-tree", "--stdin", "-r", "-t", "--no-renames", stdin=pairs).split(
+        b"\n"
+    ):
+        if row.startswith(b":"):
+            fields = row[1:].partition(b"\t")[0].decode().split()
+            found.update(oid for mode, oid in zip(fields, fields[2:4]) if mode not in _NO_OBJECT)
+    return found
+
+
+def _write(repo: Repo, name: str, record: Record, pack: bytes) -> None:
+    header = json.dumps({**record, "version": VERSION}).encode()
+    write_whole(records_folder(repo) / name, header + b"\n" + pack)
+
+
+def _pack(repo: Repo, name: str) -> bytes:
+    return (records_folder(repo) / name).read_bytes().partition(b"\n")[2]
+
+
+def _damaged(repo: Repo, name: str) -> UntangleError:
+    return UntangleError(f"{records_folder(repo) / name} is damaged; delete that file")

@@ -1,6 +1,7 @@
 """Finding a repository and running git in it."""
 
 import os
+import re
 import subprocess
 from collections.abc import Mapping
 from functools import partial
@@ -12,9 +13,10 @@ from utango_hook.background import in_background
 from utango_hook.errors import UntangleError
 
 _CHUNK_BYTES = 1 << 16
-_LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+_OLDEST_GIT = (2, 39)
 _PLUMBING = {
     "GIT_NO_LAZY_FETCH": "1",  # A partial clone would otherwise reach the network.
+    "GIT_ALLOW_PROTOCOL": "none",  # Some versions ignore that, and all obey this.
     "GIT_DIFF_OPTS": "",  # It overrides -U.
     "GIT_FLUSH": "0",
     "LANGUAGE": "en",  # A few of git's complaints are recognised by their words.
@@ -35,6 +37,7 @@ class Repo(NamedTuple):
     git_dir: str
     common_dir: str
     environment: Mapping[str, str]
+    version: tuple[int, ...] = _OLDEST_GIT
 
     @classmethod
     def find(cls, start: str = ".") -> "Repo":
@@ -43,9 +46,9 @@ class Repo(NamedTuple):
         environment = dict(os.environ)
         if BLAS_THREADS_ARE_OURS:
             environment.pop("OPENBLAS_NUM_THREADS", None)
-        for name in environment.keys() & _LOCATIONS:
-            environment[name] = os.path.abspath(environment[name])
+        environment |= _anchored(environment, os.path.abspath(start))
         probe = cls(start, "", "", environment)
+        version = probe._supported_version()
         try:
             found = probe.text("rev-parse", "--show-cdup", "--absolute-git-dir")
         except GitError as error:
@@ -58,7 +61,16 @@ class Repo(NamedTuple):
             with open(pointer, "rb") as file:
                 common_dir = os.path.join(git_dir, os.fsdecode(file.read().rstrip(b"\r\n")))
         root = os.path.realpath(os.path.join(start, up))
-        return cls(root, git_dir, os.path.normpath(common_dir), environment)
+        if index := environment.get("GIT_INDEX_FILE"):
+            environment["GIT_INDEX_FILE"] = os.path.join(root, index)  # As git reads it.
+        return cls(root, git_dir, os.path.normpath(common_dir), environment, version)
+
+    def _supported_version(self) -> tuple[int, ...]:
+        version = tuple(map(int, re.findall(r"\d+", self.text("version"))[:2]))
+        if version < _OLDEST_GIT:
+            found, oldest = (".".join(map(str, numbers)) for numbers in (version, _OLDEST_GIT))
+            raise UntangleError(f"git {found} is too old; install git {oldest} or later")
+        return version
 
     @property
     def index_file(self) -> str:
@@ -70,6 +82,14 @@ class Repo(NamedTuple):
 
     def using(self, **variables: str) -> "Repo":
         return self._replace(environment={**self.environment, **variables})
+
+    def configured(self, settings: Mapping[str, str]) -> "Repo":
+        """With these over the user's git config, also in the programs that git starts."""
+        count = int(self.environment.get("GIT_CONFIG_COUNT") or 0)
+        variables = {"GIT_CONFIG_COUNT": str(count + len(settings))}
+        for number, (key, value) in enumerate(settings.items(), count):
+            variables |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+        return self.using(**variables)
 
     def start(self, *arguments: str) -> "subprocess.Popen[bytes]":
         try:
@@ -123,6 +143,17 @@ class Repo(NamedTuple):
         except GitError:
             return None
 
+    def config(self, pattern: str) -> list[tuple[str, str]]:
+        """The keys that match, in lower case but for their middle part, with their values."""
+        entries = (self.ask("config", "-z", "--get-regexp", pattern) or "").split("\0")[:-1]
+        return [entry.partition("\n")[::2] for entry in entries]
+
+    def is_enabled(self, key: str) -> bool:
+        return self.text("config", "--type=bool", "--default=false", key) == "true"
+
+    def is_ancestor(self, commit: str, descendant: str) -> bool:
+        return not self.text("rev-list", "-1", commit, "^" + descendant, "--")
+
     def resolve(self, revision: str) -> str | None:
         return self.ask("rev-parse", "-q", "--verify", "--end-of-options", revision)
 
@@ -146,6 +177,21 @@ class Repo(NamedTuple):
             contents.append(output[start : start + int(size)])
             position = start + int(size) + 1
         return contents
+
+
+def _anchored(environment: Mapping[str, str], start: str) -> dict[str, str]:
+    """Git's variables for a hook suppose the top of the working tree, which hooks often leave."""
+    if "GIT_DIR" not in environment:
+        return {}
+    top = start
+    while "GIT_INDEX_FILE" in environment and not os.path.exists(os.path.join(top, ".git")):
+        if top == (top := os.path.dirname(top)):
+            top = start
+            break
+    places = {"GIT_WORK_TREE": top} if top != start else {}
+    for name in environment.keys() & {"GIT_DIR", "GIT_WORK_TREE"}:
+        places[name] = os.path.normpath(os.path.join(top, environment[name]))
+    return places
 
 
 def _failure(arguments: tuple[str, ...], complaint: bytes) -> GitError:

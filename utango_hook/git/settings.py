@@ -79,10 +79,7 @@ def _parsed(key: str, value: object, name: str, repo: Repo) -> Any:
 
 
 def _config(repo: Repo) -> Iterator[tuple[str, str]]:
-    listing = repo.ask("config", "-z", "--get-regexp", r"^untangle\.") or ""
-    for entry in listing.split("\0")[:-1]:
-        key, _, value = entry.partition("\n")
-        yield key.removeprefix("untangle."), value
+    return ((key.removeprefix("untangle."), value) for key, value in repo.config(r"^untangle\."))
 
 
 def _committed(repo: Repo) -> tuple[str, tuple[str, ...], list[tuple[str, object]]]:

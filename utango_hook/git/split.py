@@ -1,17 +1,35 @@
 """Making a plan's commits. Nothing that the user can see changes until the one ref move."""
 
+import re
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple
 
 from utango_hook.errors import UntangleError
-from utango_hook.git.commits import Commit, read_commits, with_trailers, write_commit
-from utango_hook.git.heritage import credits
+from utango_hook.git.commits import (
+    UNSIGNED,
+    Commit,
+    Person,
+    as_author,
+    current_person,
+    read_commits,
+    read_headers,
+    write_commit,
+)
+from utango_hook.git.heritage import Credit, credits
 from utango_hook.git.hooks import Hooks
-from utango_hook.git.records import ref_of, update_refs, write_record
+from utango_hook.git.messages import MessageRules, read_prepared, set_prepared
+from utango_hook.git.records import exclusively
+from utango_hook.git.refs import Move, local_refs, require_unpublished, short_name
 from utango_hook.git.repo import GitError, Repo
-from utango_hook.git.state import current_branch, read_state, require_unlocked, require_unpublished
-from utango_hook.git.target import Target
-from utango_hook.git.trees import build_trees, staged_tree
+from utango_hook.git.rescue import unstaged_edits_saved
+from utango_hook.git.target import Target, checked_trees, require_unchanged
+from utango_hook.git.undo import move_undoably
 from utango_hook.plan.groups import Plan
+from utango_hook.text import counted, shortlist
+from utango_hook.trailers import signed_off, with_trailers
+
+_MOST_NAMED = 12
 
 
 class Options(NamedTuple):
@@ -23,73 +41,147 @@ class Options(NamedTuple):
     force: bool = False
 
 
-def split(repo: Repo, target: Target, plan: Plan, options: Options) -> list[str]:
-    """The new commits, without the replayed descendants."""
-    groups = [group for group in plan.groups if group.commit]
-    if target.commits and len(groups) < len(plan.groups):
-        raise UntangleError(
-            "every group of an existing commit must be committed; drop `commit: false`"
-        )
-    descendants = require_rewritable(repo, target, options.force)
-    trees = checked_trees(repo, target, plan)
-    people = credits(repo, target, [group.lines for group in groups])
-    signoff = [_signoff(repo)] if options.signoff else []
-    hooks = Hooks(repo)
-    with hooks.guarded("pre-commit", "prepare-commit-msg", "commit-msg"):
-        if not target.commits and not options.no_verify and hooks.has("pre-commit"):
-            hooks.require("pre-commit")
-            require_unchanged(repo, target, trees[-1], "your pre-commit hook changed")
-        messages = [
-            hooks.message(
-                with_trailers(repo, _tidy(group.message), [*credit.trailers, *signoff]),
-                verify=not options.no_verify,
+class Done(NamedTuple):
+    """The plan's commits, without the replayed ones, and what else the user has to know."""
+
+    commits: list[Commit]
+    notes: list[str]
+
+
+class _Wanted(NamedTuple):
+    repo: Repo  # Its environment names the author.
+    tree: str
+    message: bytes
+    succeeds: tuple[Commit, ...]
+
+
+def split(repo: Repo, target: Target, plan: Plan, options: Options) -> Done:
+    with exclusively(repo):
+        return _Split(repo, target, options).make(plan)
+
+
+class _Split:
+    def __init__(self, repo: Repo, target: Target, options: Options) -> None:
+        self.repo, self.target, self.options = repo, target, options
+        self.hooks, self.rules = Hooks(repo), MessageRules(repo)
+        self.descendants = require_rewritable(repo, target, options.force)
+        self.replaced = [*target.commits, *self.descendants]
+        self.headers = read_headers(repo, [commit.oid for commit in self.replaced])
+        # `commit-tree` ignores the setting.
+        self.signing = options.sign or ("-S" if repo.is_enabled("commit.gpgsign") else UNSIGNED)
+
+    def make(self, plan: Plan) -> Done:
+        repo, target = self.repo, self.target
+        groups = [group for group in plan.groups if group.commit]
+        if target.commits and len(groups) < len(plan.groups):
+            raise UntangleError(
+                "every group of an existing commit must be committed; drop `commit: false`"
             )
-            for group, credit in zip(groups, people, strict=True)
+        trees = checked_trees(repo, target, plan)
+        with self._guarded("pre-commit", "prepare-commit-msg", "commit-msg"):
+            if not target.commits and not self.options.no_verify and self.hooks.has("pre-commit"):
+                self.hooks.require(self._by(None), "pre-commit")
+                require_unchanged(repo, target, trees[-1], "your pre-commit hook changed")
+            pieces = zip(trees, groups, credits(repo, target, groups))
+            wanted = [self._piece(tree, group.message, credit) for tree, group, credit in pieces]
+        wanted += [
+            _Wanted(self._by(c.author), c.tree, self.rules.encoding.encode(c.message), (c,))
+            for c in self.descendants
         ]
-    signing = options.sign or _default_signing(repo)
-    wanted = [*zip(trees, messages, (credit.author for credit in people))]
-    wanted += [(commit.tree, commit.message, commit.author) for commit in descendants]
-    made: list[str] = []
-    try:
-        for tree, message, author in wanted:
-            parent = made[-1] if made else target.base
-            made.append(write_commit(repo, tree, [parent], message, author, signing))
-    except GitError as error:
-        raise UntangleError(f"{error}; nothing was committed") from None
-    require_unchanged(repo, target, trees[-1])
-    _move_branch(repo, target, made[0], made[-1], trees[-1])
-    with hooks.guarded("post-commit", "post-rewrite"):
-        for _ in made:
-            hooks.run("post-commit")
-        if target.commits:
-            successors = [made[len(groups) - 1]] * len(target.commits) + made[len(groups) :]
-            replaced = [commit.oid for commit in (*target.commits, *descendants)]
-            hooks.after_rewrite(list(zip(replaced, successors, strict=True)))
-    return made[: len(groups)]
+        try:
+            made = list(self._written(wanted))
+            require_unchanged(repo, target, trees[-1])
+            # A replaced commit's place in history goes to the new one that has its tree.
+            old = [commit.oid for commit in self.replaced]
+            places = {c.oid: n for c in target.commits for n, t in zip(made, trees) if t == c.tree}
+            places |= zip(old[len(target.commits) :], made[len(groups) :], strict=True)
+            moves, notes = self._stacked(places)
+            prepared = {} if target.commits else read_prepared(repo)
+            moves = [Move(target.branch, target.head, made[-1]), *moves]
+            move_undoably(repo, moves, made[0], prepared)
+        except GitError as error:
+            raise UntangleError(f"{error}; nothing was committed") from None
+        if prepared:
+            set_prepared(repo, {})
+        with self._guarded("post-commit", "post-rewrite"):
+            for commit in wanted:
+                self.hooks.run(commit.repo, "post-commit")
+            if target.commits:
+                heirs = {c.oid: new for new, own in zip(made, wanted) for c in own.succeeds}
+                _copy_notes(repo, _listing(heirs))
+                ends = dict.fromkeys(old, made[len(groups) - 1]) | places
+                self.hooks.after_rewrite(repo, _listing(ends))
+        commits = read_commits(repo, f"-{len(groups)}", made[len(groups) - 1])
+        return Done(commits, [*notes, *self._lost_signatures()])
 
+    def _guarded(self, *hooks: str) -> AbstractContextManager[None]:
+        is_at_risk = any(map(self.hooks.has, hooks)) and not self.repo.is_bare
+        return unstaged_edits_saved(self.repo) if is_at_risk else nullcontext()
 
-def checked_trees(repo: Repo, target: Target, plan: Plan) -> list[str]:
-    trees = build_trees(repo, target.base, target.change, [g.lines for g in plan.in_effect_order()])
-    require_unchanged(repo, target, trees[-1])
-    return trees
-
-
-def require_unchanged(
-    repo: Repo, target: Target, last_tree: str, culprit: str = "something changed"
-) -> None:
-    require_unlocked(repo)
-    state = read_state(repo)
-    state.require_idle()
-    if (state.head, current_branch(repo)) != (target.head, target.branch):
-        raise UntangleError("HEAD moved after the plan was made, so nothing was done; run it again")
-    if target.commits and last_tree != target.commits[-1].tree:
-        raise UntangleError(
-            f"the tree of {target.name} cannot be rebuilt exactly; split it by hand"
+    def _by(self, author: Person | None) -> Repo:
+        encoding = self.rules.encoding
+        return as_author(
+            self.repo, author or current_person(self.repo, "AUTHOR", encoding), encoding
         )
-    if not target.commits and last_tree != staged_tree(repo):
-        raise UntangleError(
-            f"{culprit} what is staged after the plan was made, so nothing was done; run it again"
+
+    def _piece(self, tree: str, message: str, credit: Credit) -> _Wanted:
+        kept = next((c.oid for c in credit.succeeds if message.startswith(c.subject)), None)
+        message = with_trailers(message.replace("\r\n", "\n"), credit.trailers)
+        if self.options.signoff:
+            committer = current_person(self.repo, "COMMITTER", self.rules.encoding)
+            message = signed_off(message, str(committer))
+        repo, verify = self._by(credit.author), not self.options.no_verify
+        content = self.rules.cleaned(
+            self.hooks.message(repo, self.rules.tidied(message), kept, verify)
         )
+        if not re.sub(rb"(?m)^Signed-off-by: .*", b"", content).strip():
+            raise UntangleError(
+                "a message is empty after your hooks and commit.cleanup, so nothing was committed; "
+                "reword it"
+            )
+        return _Wanted(repo, tree, content, credit.succeeds)
+
+    def _written(self, wanted: list[_Wanted]) -> Iterator[str]:
+        parent = self.target.base
+        for repo, tree, message, succeeds in wanted:
+            extra = self.headers[succeeds[0].oid].extra if succeeds else b""
+            yield (parent := write_commit(repo, tree, [parent], message, self.signing, extra))
+
+    def _stacked(self, places: dict[str, str]) -> tuple[list[Move], list[str]]:
+        """The other branches that move along, and a word on them and on those that stay."""
+        if not self.replaced:
+            return [], []
+        refs = local_refs(self.repo, "--contains", self.replaced[0].oid)
+        refs = [ref for ref in refs if ref.name != self.target.branch]
+        movable = [ref for ref in refs if ref.is_movable and ref.commit in places]
+        moved = movable if self.repo.is_enabled("rebase.updateRefs") else []
+        notes = [
+            f"{what}: {shortlist([short_name(ref.name) for ref in own], _MOST_NAMED)}."
+            for what, own in (
+                ("Moved along", moved),
+                ("Still on the old commits", [ref for ref in refs if ref not in moved]),
+            )
+            if own
+        ]
+        if movable and not moved:
+            notes.append("With `git config rebase.updateRefs true`, stacked branches move along.")
+        return [Move(ref.name, ref.commit, places[ref.commit]) for ref in moved], notes
+
+    def _lost_signatures(self) -> Iterator[str]:
+        signed = sum(headers.is_signed for headers in self.headers.values())
+        if signed and self.signing == UNSIGNED:
+            yield f"Dropped {counted(signed, 'signature')}. To sign, undo this and add -S."
+
+
+def _listing(pairs: dict[str, str]) -> bytes:
+    return "".join(f"{old} {new}\n" for old, new in pairs.items()).encode()
+
+
+def _copy_notes(repo: Repo, listing: bytes) -> None:
+    """Left to itself, git copies none until notes.rewriteRef names them."""
+    if not repo.config(r"^notes\.rewriteref$"):
+        repo = repo.configured({"notes.rewriteRef": "refs/notes/*"})
+    repo.run("notes", "copy", "--for-rewrite=rebase", stdin=listing)
 
 
 def require_rewritable(repo: Repo, target: Target, force: bool) -> list[Commit]:
@@ -97,38 +189,15 @@ def require_rewritable(repo: Repo, target: Target, force: bool) -> list[Commit]:
     if not target.commits:
         return []
     tip = target.commits[-1].oid
-    if repo.ask("merge-base", "--is-ancestor", tip, target.head or "HEAD") is None:
+    if not target.head or not repo.is_ancestor(tip, target.head):
         raise UntangleError(f"{tip[:10]} is not on the current branch; switch to one that has it")
-    descendants = read_commits(repo, target.head or "HEAD", "^" + tip)
+    descendants = read_commits(repo, target.head, "^" + tip)
     for commit in descendants:
         if len(commit.parents) > 1:
             raise UntangleError(
                 f"the merge {commit.oid[:10]} comes after {tip[:10]} and cannot be replayed; "
                 "split the commit on its own branch and merge again"
             )
-    require_unpublished(repo, target.commits[0].oid, force)
+    if not force:
+        require_unpublished(repo, target.commits[0].oid, target.branch)
     return descendants
-
-
-def _move_branch(repo: Repo, target: Target, first: str, tip: str, tree: str) -> None:
-    record = {"branch": target.branch, "before": target.head, "first": first, "after": tip}
-    oid = write_record(repo, record, tree, [target.head])
-    move = f"update HEAD {tip} {target.head or '0' * len(tip)}"
-    try:
-        update_refs(repo, "split", move, f"update {ref_of(repo, 'split')} {oid}")
-    except GitError as error:
-        raise UntangleError(f"{error}; nothing was committed") from None
-
-
-def _tidy(message: str) -> str:
-    return message.replace("\r\n", "\n").strip() + "\n"
-
-
-def _signoff(repo: Repo) -> str:
-    return "Signed-off-by: " + repo.text("var", "GIT_COMMITTER_IDENT").rsplit(" ", 2)[0]
-
-
-def _default_signing(repo: Repo) -> str:
-    """`commit-tree` ignores the setting."""
-    wanted = repo.text("config", "--type=bool", "--default=false", "commit.gpgsign")
-    return "--gpg-sign" if wanted == "true" else "--no-gpg-sign"

@@ -1,125 +1,215 @@
 """Staging one group at a time, for the user's own `git commit`."""
 
-from pathlib import Path
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from utango_hook.errors import UntangleError
-from utango_hook.git.commits import write_scratch_commit
-from utango_hook.git.records import Record, read_record, ref_of, write_record
+from utango_hook.git.commits import read_commits
+from utango_hook.git.index import flags_of, restage
+from utango_hook.git.messages import SQUASH_MSG, MessageRules, read_prepared, set_prepared
+from utango_hook.git.records import (
+    STAGE,
+    Record,
+    delete_record,
+    exclusively,
+    is_old,
+    objects_between,
+    read_record,
+    restore_objects,
+    update_record,
+    write_record,
+)
+from utango_hook.git.refs import short_name
 from utango_hook.git.repo import Repo
-from utango_hook.git.split import checked_trees
 from utango_hook.git.state import current_branch, read_state, require_unlocked
-from utango_hook.git.target import Target
-from utango_hook.git.trees import restage, staged_tree, transplanted
-from utango_hook.plan.groups import Plan
+from utango_hook.git.target import Target, checked_trees
+from utango_hook.git.trees import differences, staged_tree
+from utango_hook.git.waiting import ClashError, Left, Waiting, identity
+from utango_hook.plan.groups import Plan, subject_of
 
 
 class Staged(NamedTuple):
+    """`is_again` if the group was staged before, and did not reach a commit whole."""
+
     number: int
     total: int
     subject: str
+    is_last: bool
+    is_again: bool
+    looks_like_comment: bool
 
 
 def start_staging(repo: Repo, target: Target, plan: Plan) -> Staged:
-    """The record's `trees` are the base's and then each group's."""
     if target.commits:
         raise UntangleError("only the staged change can be staged in parts; drop --commit")
-    trees = [repo.tree_of(target.base), *checked_trees(repo, target, plan)]
-    if _waiting(repo, trees[-1]):
-        raise _blocked(repo, "this would replace them")
-    keeper = target.base
-    for tree in trees[1:]:
-        keeper = write_scratch_commit(repo, tree, [keeper])
-    messages = [group.message for group in plan.in_effect_order()]
-    record = {"trees": trees, "messages": messages, "keeper": keeper, "branch": target.branch}
-    return _stage(repo, record, 1, target.head, trees[-1], trees[1])
+    with exclusively(repo):
+        trees = [repo.tree_of(target.base), *checked_trees(repo, target, plan)]
+        if (earlier := read_record(repo, STAGE)) and _waiting(repo, earlier).left_after(
+            trees[-1]
+        ).parts:
+            raise _blocked("this would replace them")
+        messages = [group.message for group in plan.in_effect_order()]
+        for message in messages:
+            MessageRules(repo).tidied(message)  # It refuses what cannot be committed.
+        record = new_record(repo, trees, messages, target.base, target.branch)
+        record["flags"] = flags_of(repo, [e.path for e in differences(repo, trees[0], trees[-1])])
+        record["prepared"] = read_prepared(repo)
+        record["index_only"] = Waiting(repo, record).missing_from_working_files()
+        # The record comes first: once the index has changed, it holds the only copy of the rest.
+        write_record(repo, STAGE, record, objects_between(repo, trees))
+        return _hand_out(repo, record, 1, trees[-1], trees[1], len(messages) == 1)
 
 
-def continue_staging(repo: Repo) -> Staged | None:
-    """Stage the next remembered group; None if there is none."""
-    state = read_state(repo)
-    state.require_idle()
-    if not repo.resolve(ref_of(repo, "stage")):
-        return None
-    index = staged_tree(repo)
-    if not (record := _waiting(repo, index)):
-        return None
-    require_unlocked(repo)
-    if current_branch(repo) != record["branch"]:
-        raise _blocked(repo, f"they belong to {record['branch']}; switch back first")
-    if index != repo.tree_of(state.head):
-        raise _blocked(repo, "commit what is staged first")
-    done = _done(repo, record, index)
-    before, after = record["trees"][done : done + 2]
-    wanted = transplanted(repo, before, after, onto=index)
-    if wanted is None:
-        raise _conflict(repo)
-    return _stage(repo, record, done + 1, state.head, index, wanted)
+def new_record(
+    repo: Repo, trees: list[str], messages: list[str], base: str | None, branch: str
+) -> Record:
+    """`step` is the furthest group that has been staged, and `staged` the index as we left it."""
+    origin = identity(read_commits(repo, "-1", base)[0]) if base else None
+    plan = {"trees": trees, "messages": messages, "base": base, "origin": origin, "branch": branch}
+    progress: Record = {"step": 0, "staged": None, "offered": None, "skipped": []}
+    return {**plan, **progress, "flags": {}, "prepared": {}, "index_only": []}
 
 
-def undo_staging(repo: Repo, record: Record) -> None:
+def continue_staging(repo: Repo) -> tuple[Staged | None, list[str]]:
+    """Stage the first group that no commit holds, if one is waiting; and notes for the user."""
+    with _resumed(repo) as (record, waiting, index):
+        head = repo.tree_of(repo.resolve("HEAD"))
+        left, unstaged = waiting.left_after(head), waiting.left_after(index)
+        notes = _notes(record, left)
+        if not left.parts:
+            _end(repo, record, {})
+        if not unstaged.parts:
+            return None, notes
+        _require_same_line_of_work(repo, record)
+        group = min(part.edit.group for part in left.parts)
+        wanted = waiting.tree_with(left.of(group), head)
+        # After `stash pop`, a group's new files are staged already and its edits are not.
+        if index != head and (
+            index == wanted or waiting.tree_with(unstaged.of(group), index) != wanted
+        ):
+            raise _blocked("you have to commit what is staged first")
+        is_last = len(left.of(group)) == len(left.parts)
+        return _hand_out(repo, record, group, index, wanted, is_last), notes
+
+
+def skip_group(repo: Repo) -> list[str]:
+    """Stop waiting for the first group that no commit holds."""
+    with _resumed(repo) as (record, waiting, index):
+        head = repo.tree_of(repo.resolve("HEAD"))
+        if not (left := waiting.left_after(head)).parts:
+            return ["No group is waiting."]
+        group = min(part.edit.group for part in left.parts)
+        if index == record["staged"] and group == record["step"]:
+            restage(repo, index, head, record["flags"])
+        _withdraw_message(repo, record, {})
+        update_record(repo, STAGE, {**record, "skipped": [*record["skipped"], group]})
+        if is_last := len(left.of(group)) == len(left.parts):
+            delete_record(repo, STAGE)
+        return [
+            f"Left out {_named(record, group)}. Your files are untouched.",
+            f"For now, `{_diff_command(record, group)}` still shows it.",
+            "No other group is waiting." if is_last else "For the next group: git untangle stage",
+        ]
+
+
+def undo_staging(repo: Repo) -> list[str]:
     """Stage everything that is still waiting, on top of what is staged now."""
-    require_unlocked(repo)
-    if current_branch(repo) != record["branch"]:
-        raise UntangleError(f"the last stage was on {record['branch']}; switch back to undo it")
-    index, trees = staged_tree(repo), record["trees"]
-    wanted = transplanted(repo, trees[_done(repo, record, index)], trees[-1], onto=index)
-    if wanted is None:
-        raise _conflict(repo)
-    restage(repo, index, wanted)
-    file = _message_file(repo)
-    if file.exists() and file.read_bytes() == _encoded(record["messages"][record["step"] - 1]):
-        file.unlink()
-    repo.run("update-ref", "-d", ref_of(repo, "stage"))
+    with _resumed(repo) as (record, waiting, index):
+        left = waiting.left_after(index)
+        if left.parts:
+            _require_same_line_of_work(repo, record)
+            restage(repo, index, waiting.tree_with(left.parts, index), record["flags"])
+        _end(repo, record, record["prepared"] if repo.resolve("HEAD") == record["base"] else {})
+        return [*_notes(record, left), "Staged the waiting groups again."]
 
 
-def _stage(repo: Repo, record: Record, step: int, head: str | None, old: str, new: str) -> Staged:
-    # The record comes first: once the index has changed, it holds the only copy of the rest.
-    record = {**record, "step": step, "head": head, "staged": new}
-    oid = write_record(repo, record, record["trees"][-1], [record["keeper"]])
-    repo.run("update-ref", "--create-reflog", ref_of(repo, "stage"), oid)
-    restage(repo, old, new)
-    message = record["messages"][step - 1]
-    _message_file(repo).write_bytes(_encoded(message))
-    return Staged(step, len(record["messages"]), message.strip().partition("\n")[0])
-
-
-def _waiting(repo: Repo, index: str) -> Record | None:
-    """The record, if it has changes that the index lacks."""
-    record = read_record(repo, "stage")
-    if record is None:
-        return None
-    trees = record["trees"]
-    complete = transplanted(repo, trees[_done(repo, record, index)], trees[-1], onto=index)
-    return None if complete == index else record
-
-
-def _done(repo: Repo, record: Record, index: str) -> int:
-    """How many groups are staged or committed. The last one staged may have been unstaged."""
+def forget_spent_stage(repo: Repo) -> None:
+    """Once commits hold all of it, or long after its last group was handed to the user."""
+    if not (record := read_record(repo, STAGE)):
+        return
     head = repo.resolve("HEAD")
-    was_unstaged = head == record["head"] and index == repo.tree_of(head)
-    return int(record["step"]) - was_unstaged
+    if record["step"] == len(record["messages"]) and is_old(record):
+        delete_record(repo, STAGE)
+    elif head != record["base"] and not any(_waiting(repo, record).left_after(repo.tree_of(head))):
+        _end(repo, record, {})
 
 
-def _blocked(repo: Repo, reason: str) -> UntangleError:
+@contextmanager
+def _resumed(repo: Repo) -> Iterator[tuple[Record, Waiting, str]]:
+    """The record, what is waiting, and the index's tree."""
+    with exclusively(repo):
+        read_state(repo).require_idle()
+        require_unlocked(repo)
+        if not (record := read_record(repo, STAGE)):
+            raise UntangleError("no group is waiting; start with `git untangle stage`")
+        try:
+            yield record, _waiting(repo, record), staged_tree(repo)
+        except ClashError as clash:
+            raise UntangleError(
+                f"the waiting groups conflict with later work in {clash.path}, so nothing was "
+                f"staged; `{_diff_command(record, clash.group)}` shows group {clash.group}, and "
+                "`git untangle stage --skip` leaves out the next group"
+            ) from None
+
+
+def _waiting(repo: Repo, record: Record) -> Waiting:
+    restore_objects(repo, STAGE)
+    return Waiting(repo, record)
+
+
+def _hand_out(repo: Repo, record: Record, group: int, old: str, new: str, is_last: bool) -> Staged:
+    rules, message = MessageRules(repo), record["messages"][group - 1]
+    offered = os.fsdecode(rules.prepared(message))
+    progress = {"step": max(group, record["step"]), "staged": new, "offered": offered}
+    update_record(repo, STAGE, {**record, **progress, "branch": current_branch(repo)})
+    restage(repo, old, new, record["flags"])
+    set_prepared(repo, {SQUASH_MSG: offered})
+    is_comment = rules.cleanup == "default" and f"\n{rules.comment_mark}" in f"\n{message}"
+    total, is_again = len(record["messages"]), group <= record["step"]
+    return Staged(group, total, subject_of(message), is_last, is_again, is_comment)
+
+
+def _end(repo: Repo, record: Record, prepared: dict[str, str]) -> None:
+    _withdraw_message(repo, record, prepared)
+    delete_record(repo, STAGE)
+
+
+def _withdraw_message(repo: Repo, record: Record, instead: dict[str, str]) -> None:
+    if read_prepared(repo) in ({}, {SQUASH_MSG: record["offered"]}):
+        set_prepared(repo, instead)
+
+
+def _require_same_line_of_work(repo: Repo, record: Record) -> None:
+    """A renamed branch, or a new one made from it, is the same work."""
+    tip, head = repo.resolve(record["branch"]), repo.resolve("HEAD")
+    if tip and not (head and repo.is_ancestor(tip, head)):
+        branch = short_name(record["branch"])
+        raise UntangleError(
+            f"groups of an earlier `git untangle stage` are waiting on {branch}; switch back first"
+        )
+
+
+def _notes(record: Record, left: Left) -> list[str]:
+    return [
+        f"You changed {_named(record, group)} before committing it, so it counts as done; "
+        f"`{_diff_command(record, group)}` shows how it was."
+        for group in left.altered
+        if group == record["step"]
+    ]
+
+
+def _named(record: Record, group: int) -> str:
+    return f"group {group} ({subject_of(record['messages'][group - 1])})"
+
+
+def _diff_command(record: Record, group: int) -> str:
+    return "git diff " + " ".join(tree[:12] for tree in record["trees"][group - 1 : group + 1])
+
+
+def _blocked(reason: str) -> UntangleError:
     return UntangleError(
         f"groups of an earlier `git untangle stage` are waiting, and {reason}; `git untangle undo` "
-        f"stages them all, and `git update-ref -d {ref_of(repo, 'stage')}` forgets them"
+        "stages them all, and `git untangle stage --skip` leaves out the next one"
     )
-
-
-def _conflict(repo: Repo) -> UntangleError:
-    ref = ref_of(repo, "stage")
-    return UntangleError(
-        f"the waiting groups conflict with later work, so nothing was staged; "
-        f"`git diff HEAD {ref}` shows them, and `git update-ref -d {ref}` forgets them"
-    )
-
-
-def _message_file(repo: Repo) -> Path:
-    """`git commit` starts its message from this file, and then removes it."""
-    return Path(repo.git_dir, "SQUASH_MSG")
-
-
-def _encoded(message: str) -> bytes:
-    return (message.strip() + "\n").encode(errors="surrogateescape")

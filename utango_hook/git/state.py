@@ -51,11 +51,3 @@ def require_unlocked(repo: Repo) -> None:
             f"{lock} exists, so another git process is at work; let it finish, or remove the "
             "file if none is running"
         )
-
-
-def require_unpublished(repo: Repo, commit: str, force: bool) -> None:
-    query = ("for-each-ref", "--count=1", "--format=%(refname:short)", "--contains", commit)
-    if not force and (remote := repo.text(*query, "refs/remotes")):
-        raise UntangleError(
-            f"{commit[:10]} is already pushed to {remote}; add --force to rewrite it all the same"
-        )

@@ -6,9 +6,12 @@ from typing import NamedTuple
 from utango_hook.change import Change
 from utango_hook.errors import UntangleError
 from utango_hook.git.changes import read_between, read_staged
-from utango_hook.git.commits import Commit, read_commits
+from utango_hook.git.commits import Commit
+from utango_hook.git.ranges import read_range
 from utango_hook.git.repo import Repo
-from utango_hook.git.state import current_branch, read_state
+from utango_hook.git.state import current_branch, read_state, require_unlocked
+from utango_hook.git.trees import build_trees, staged_tree
+from utango_hook.plan.groups import Plan
 
 
 class Target(NamedTuple):
@@ -46,43 +49,39 @@ def read_target(repo: Repo, revision: str | None) -> Target:
         return Target(read_staged(repo, state.head), state.head, state.head, branch)
     commits = _chain(repo, revision)
     base = commits[0].parent
-    require_parent(repo, commits[0])
     return Target(read_between(repo, base, commits[-1].oid), base, state.head, branch, commits)
 
 
-def resolve_commit(repo: Repo, revision: str) -> str:
-    # In two steps, since `:/text` would take the suffix for part of its text.
-    found = repo.resolve(revision)
-    if not found or not (commit := repo.resolve(found + "^{commit}")):
+def checked_trees(repo: Repo, target: Target, plan: Plan) -> list[str]:
+    trees = build_trees(repo, target.base, target.change, [g.lines for g in plan.in_effect_order()])
+    require_unchanged(repo, target, trees[-1])
+    return trees
+
+
+def require_unchanged(
+    repo: Repo, target: Target, last_tree: str, culprit: str = "something changed"
+) -> None:
+    require_unlocked(repo)
+    state = read_state(repo)
+    state.require_idle()
+    if (state.head, current_branch(repo)) != (target.head, target.branch):
+        raise UntangleError("HEAD moved after the plan was made, so nothing was done; run it again")
+    if target.commits and last_tree != target.commits[-1].tree:
         raise UntangleError(
-            f"`{revision}` is not a commit here; check its name, or fetch it in a shallow clone"
+            f"the tree of {target.name} cannot be rebuilt exactly; split it by hand"
         )
-    return commit
-
-
-def require_parent(repo: Repo, commit: Commit) -> None:
-    """At a shallow clone's edge, a commit looks as if it had added every file."""
-    if not commit.parents and b"\nparent " in repo.objects([commit.oid])[0].partition(b"\n\n")[0]:
+    if not target.commits and last_tree != staged_tree(repo):
         raise UntangleError(
-            f"this shallow clone lacks the parent of {commit.oid[:10]}; run `git fetch --unshallow`"
-            " (in CI, set `fetch-depth: 0` or `GIT_DEPTH: 0`)"
+            f"{culprit} what is staged after the plan was made, so nothing was done; run it again"
         )
 
 
 def _chain(repo: Repo, revision: str) -> tuple[Commit, ...]:
-    start, dots, end = revision.replace("...", "..").partition("..")
-    if dots:
-        first, last = (resolve_commit(repo, name or "HEAD") for name in (start, end))
-        commits = read_commits(repo, last, "^" + first)
-    else:
-        commits = read_commits(repo, "-1", resolve_commit(repo, revision))
+    commits = read_range(repo, revision).commits
     if not commits:
         raise UntangleError(
             f"{revision} holds no commits; write the older end first, as main..HEAD"
         )
-    if len(commits) > 1 and not commits[0].parents:
-        require_parent(repo, commits[0])
-        raise UntangleError(f"the ends of {revision} share no history; name two related commits")
     for commit in commits:
         if len(commit.parents) > 1:
             raise UntangleError(

@@ -6,64 +6,72 @@ import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
+from tempfile import TemporaryFile
 
 from utango_hook.git.commits import write_scratch_commit
+from utango_hook.git.dependencies import copy_dependencies, redirected_environment
 from utango_hook.git.repo import Repo
+from utango_hook.git.scratch import empty_index, scratch_folder, scratch_repo
 
 _SHOWN_BYTES = 8000
 
 
 class Checkout:
-    """Its own repository, with borrowed objects, so that a killed run leaves no worktree entry."""
-
     def __init__(self, repo: Repo, folder: Path, base: str | None, command: str) -> None:
         self._repo, self._base, self._command = repo, base, command
         self._failures: dict[str, str | None] = {}
-        local = repo.text("rev-parse", "--local-env-vars").split()
-        environment = {name: value for name, value in repo.environment.items() if name not in local}
-        git_dir = folder / ".git"
-        self._scratch = Repo(str(folder), str(git_dir), str(git_dir), environment)
-        hashing = repo.text("rev-parse", "--show-object-format")
-        self._scratch.run("init", "--quiet", "--template=", f"--object-format={hashing}")
-        objects = os.path.join(repo.root, repo.text("rev-parse", "--git-path", "objects"))
-        (git_dir / "objects/info/alternates").write_bytes(os.fsencode(objects) + b"\n")
-        if os.path.exists(shallow := os.path.join(repo.common_dir, "shallow")):
-            shutil.copy(shallow, git_dir)
-        self._scratch.run("config", "lfs.storage", os.path.join(repo.common_dir, "lfs"))
-        self._scratch.run("config", "core.hooksPath", os.devnull)
+        self._folder, self._root = folder, folder / "checkout" / Path(repo.root).name
+        self._root.mkdir(parents=True)
+        self._scratch = scratch_repo(repo, self._root)
+        self._dependencies = copy_dependencies(repo, self._root)
 
     def failure(self, tree: str) -> str | None:
         """The end of the command's output, if it fails on that tree."""
         if tree not in self._failures:
-            self._failures[tree] = self._run(tree)
+            self._check_out(tree)
+            self._failures[tree] = self._run()
         return self._failures[tree]
 
-    def _run(self, tree: str) -> str | None:
-        scratch = self._scratch
-        commit = write_scratch_commit(self._repo, tree, [self._base])
-        scratch.run("checkout", "--quiet", "--force", "--detach", commit)
+    def _check_out(self, tree: str) -> None:
         # What an earlier build left could make a broken commit pass.
-        scratch.run("clean", "-ffdxq")
+        _empty(self._root, {self._root / ".git", *self._dependencies})
+        commit = write_scratch_commit(self._repo, tree, [self._base])
+        self._scratch.run("update-ref", "--no-deref", "HEAD", commit)
+        self._scratch.run("read-tree", tree)
+        # The user's own repository writes the files, since its filters may need its keys and
+        # scripts. An LFS file that it lacks stays a pointer: the "server" is an empty folder.
+        offline = {"lfs.url": self._root.as_uri(), "lfs.skipDownloadErrors": "true"}
+        with empty_index(self._repo.configured(offline)) as writer:
+            writer.run("read-tree", tree)
+            writer.run("--work-tree=.", "checkout-index", "-af", f"--prefix={self._root}/")
+
+    def _run(self) -> str | None:
         with TemporaryFile() as output:
             status = subprocess.call(
                 self._command,
                 shell=True,
-                cwd=scratch.root,
-                env={**scratch.environment, "PWD": scratch.root},
+                cwd=self._root,
+                env=redirected_environment(self._repo, self._root, self._folder / "python"),
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
             )
             output.seek(max(output.seek(0, os.SEEK_END) - _SHOWN_BYTES, 0))
-            return (
-                f"{output.read().decode(errors='replace')}(exit status {status})"
-                if status
-                else None
-            )
+            shown = output.read().decode(errors="replace")
+            return f"{shown}(exit status {status})" if status else None
 
 
 @contextmanager
 def scratch_checkout(repo: Repo, base: str | None, command: str) -> Iterator[Checkout]:
-    with TemporaryDirectory(prefix="git-untangle-", ignore_cleanup_errors=True) as folder:
-        yield Checkout(repo, Path(folder), base, command)
+    with scratch_folder() as folder:
+        yield Checkout(repo, folder, base, command)
+
+
+def _empty(folder: Path, spared: set[Path]) -> None:
+    for child in set(folder.iterdir()) - spared:
+        if child.is_symlink() or not child.is_dir():
+            child.unlink()
+        elif any(child in path.parents for path in spared):
+            _empty(child, spared)
+        else:
+            shutil.rmtree(child)

@@ -17,14 +17,14 @@ from utango_hook.words import MAX_LINE_BYTES
 DECLARED, ASSIGNED, UPDATED, CALLED, MEMBER = 1, 2, 4, 8, 16
 
 _MAX_PARSE_STEPS = 20_000  # Progress reports, which come every hundred parser operations.
-_CHUNK_BYTES = 1 << 16
+_MAX_READ_BYTES = 8 << 20
+_CHUNK_BYTES = 1 << 10
 _PATTERN = re.compile("pattern|list$|declarator|tuple|parameter|^variable_name|pair|generic")
 
 
 class Syntax:
     def __init__(self, language: Language) -> None:
-        package, _, function = language.grammar.partition(".")
-        self.grammar = tree_sitter.Language(getattr(_binding(package), function)())
+        self.grammar = grammar_of(language.grammar)
         self.language = language
         self.blocks = set(language.blocks.split())
         self.clauses = set(language.clauses.split())
@@ -61,20 +61,46 @@ class Syntax:
     def parse(
         self, lines: list[bytes], earlier: tree_sitter.Tree | None = None
     ) -> tree_sitter.Tree | None:
-        """None for text that is minified or sends the parser's error recovery astray."""
-        if max(map(len, lines), default=0) > MAX_LINE_BYTES:
-            return None
-        source = b"".join(lines)
-        steps = iter(range(_MAX_PARSE_STEPS + len(source) // 20))
-        reused: dict[str, Any] = {"old_tree": earlier} if earlier else {}  # None is refused.
-        try:
-            return tree_sitter.Parser(self.grammar).parse(
-                lambda start, _: source[start : start + _CHUNK_BYTES],
-                progress_callback=lambda *_: next(steps, None) is None,
-                **reused,
-            )
-        except ValueError:
-            return None
+        return parse(self.grammar, lines, earlier)
+
+
+def parse(
+    grammar: tree_sitter.Language, lines: list[bytes], earlier: tree_sitter.Tree | None = None
+) -> tree_sitter.Tree | None:
+    """None for text that is minified, or that the grammar would take too long over.
+
+    The parser's work is counted and not timed, so that a busy machine gives the same answer. It
+    shows as steps when error recovery goes astray, and as reads when a scanner keeps looking ahead.
+    """
+    if max(map(len, lines), default=0) > MAX_LINE_BYTES:
+        return None
+    source = b"".join(lines)
+    steps = _MAX_PARSE_STEPS + len(source) // 20
+    reads = (_MAX_READ_BYTES + 8 * len(source)) // _CHUNK_BYTES
+
+    def read(start: int, _: object) -> bytes:
+        nonlocal reads
+        reads -= 1
+        return source[start : start + _CHUNK_BYTES] if reads > 0 else b""
+
+    def is_spent(*_: object) -> bool:
+        nonlocal steps
+        steps -= 1
+        return steps < 0 or reads <= 0
+
+    reused: dict[str, Any] = {"old_tree": earlier} if earlier else {}  # None is refused.
+    try:
+        tree = tree_sitter.Parser(grammar).parse(read, progress_callback=is_spent, **reused)
+    except ValueError:
+        return None
+    return tree if reads > 0 else None
+
+
+@cache
+def grammar_of(name: str) -> tree_sitter.Language:
+    """`name` is a package and its function, as in `tree_sitter_go.language`."""
+    package, _, function = name.partition(".")
+    return tree_sitter.Language(getattr(_binding(package), function)())
 
 
 def _binding(package: str) -> ModuleType:

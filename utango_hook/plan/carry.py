@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from utango_hook.change import Change, Line
 from utango_hook.plan.groups import Plan, positions
+from utango_hook.words import essence
 
 _ENOUGH_ALIKE = 0.5
 
@@ -33,8 +34,4 @@ def carried_over(plan: Plan, old: Change, new: Change) -> Plan | None:
 
 
 def _key(change: Change, line: Line) -> tuple[str, int, bytes]:
-    return (
-        change.files[line.file].path,
-        line.side,
-        change.text(line).translate(None, b" \t\r\n'\",;"),
-    )
+    return change.files[line.file].path, line.side, essence(change.text(line))

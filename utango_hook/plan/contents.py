@@ -39,8 +39,12 @@ def content_with(file: FileChange, taken: Callable[[int, int], bool]) -> bytes:
             if added and taken(NEW, added):
                 lines.append(new[added - 1])
     lines += old[position:]
-    # A last line without an ending needs one when another line comes after it.
-    ending = b"\r\n" if any(v and v[0].endswith(b"\r\n") for v in (old, new)) else b"\n"
+    return joined_lines(lines, old[:1] + new[:1])
+
+
+def joined_lines(lines: list[bytes], models: list[bytes]) -> bytes:
+    """A last line without an ending gets one like the `models`' when another line follows it."""
+    ending = b"\r\n" if any(line.endswith(b"\r\n") for line in models) else b"\n"
     ended = (line if line.endswith(b"\n") else line + ending for line in lines[:-1])
     return b"".join([*ended, *lines[-1:]])
 

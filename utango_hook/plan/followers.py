@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from utango_hook import paths
 from utango_hook.graph.delta import Delta
 from utango_hook.paths import Role
+from utango_hook.plan.locks import causes_of, manifests_of
 
 Held = dict[int, Counter[int]]  # How many lines of each file have each label.
 
@@ -28,6 +29,12 @@ def followers_labels(delta: Delta, held: Held) -> dict[int, int]:
 
     def label_of(file: int) -> int:
         proposed = held.get(file, Counter()).keys()
+
+        if roles[file] is Role.LOCK and (
+            named := [m for m in manifests_of(delta.change, file) if m in held]
+        ):
+            pinning = [line.file for line in causes_of(delta.change, file) if line.file in held]
+            return held[(pinning or named)[0]].most_common(1)[0][0]
 
         def closeness(cause: int) -> tuple[bool, bool, bool, int]:
             return (

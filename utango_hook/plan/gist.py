@@ -12,6 +12,7 @@ from utango_hook.model.analysis import Analysis
 from utango_hook.model.intents import INTENTS
 from utango_hook.model.profiles import Profile, profile_of
 from utango_hook.paths import Role
+from utango_hook.plan.quoting import quoting_for
 from utango_hook.words import is_name, names
 
 # What a commit is about, when it touches several kinds of file.
@@ -26,6 +27,7 @@ class Gist:
 
     def __init__(self, analysis: Analysis, lines: frozenset[Line]) -> None:
         self.analysis, self.lines = analysis, lines
+        self.quoting = quoting_for(analysis)
         self._members: list[int] = []
         self.by_role: dict[Role, list[Profile]] = defaultdict(list)
         for index, unit in enumerate(analysis.units):
@@ -35,12 +37,17 @@ class Gist:
                 profile = (
                     analysis.profiles[index] if piece == unit else profile_of(analysis.delta, piece)
                 )
-                self.by_role[self._role_of(profile)].append(profile)
+                scopes = [scope for scope in profile.scopes if self.quoting.allows(scope.name)]
+                self.by_role[self._role_of(profile)].append(profile._replace(scopes=scopes))
         self.role = next((r for r in (*_PRECEDENCE, *Role) if r in self.by_role), Role.GENERATED)
         self.main = self.by_role[self.role]
 
     def file(self, profile: Profile) -> FileChange:
         return self.analysis.change.files[profile.unit.file]
+
+    def scopes(self, node: Node) -> list[Node]:
+        """The named things that it is or lies in, innermost first, as far as we may quote them."""
+        return [outer for outer in node.lineage() if outer.name and self.quoting.allows(outer.name)]
 
     def _role_of(self, profile: Profile) -> Role:
         """Tests also live inside source files, as in Rust."""
@@ -101,6 +108,7 @@ class Gist:
             and (node.kind is Kind.FUNCTION or not node.is_local)
             and (name := defined(node))
             and name not in theirs
+            and self.quoting.allows(name)
             and any(line.number == node.first for line in node.lines)
             and self.net[side].keys() & names(name)
         ]

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from utango_hook.change import NEW, OLD, Change, Line
+from utango_hook.trailers import joined
 
 
 class Group(NamedTuple):
@@ -14,7 +15,7 @@ class Group(NamedTuple):
 
     @property
     def subject(self) -> str:
-        return self.message.strip().partition("\n")[0]
+        return subject_of(self.message)
 
     @property
     def size(self) -> str:
@@ -37,12 +38,15 @@ class Plan(NamedTuple):
         return sorted(self.groups, key=lambda group: not group.commit)
 
 
+def subject_of(message: str) -> str:
+    return message.strip().partition("\n")[0]
+
+
 def merged(groups: Iterable[Group]) -> Group:
     """No message is lost: later ones become paragraphs of the first."""
     parts = list(groups)
-    messages = dict.fromkeys(filter(None, (part.message.strip() for part in parts)))
     lines = frozenset().union(*(part.lines for part in parts))
-    return Group(lines, "\n\n".join(messages), commit=parts[0].commit)
+    return Group(lines, joined(part.message for part in parts), commit=parts[0].commit)
 
 
 def positions(parts: Iterable[Iterable[Line]]) -> dict[Line, int]:

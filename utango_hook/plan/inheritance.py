@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from utango_hook.change import Change, Line
 from utango_hook.plan.groups import Group
+from utango_hook.trailers import joined
 from utango_hook.words import names, subwords
 
 
@@ -40,7 +41,7 @@ def with_messages(
 def _joined(ranked: list[tuple[int, str]]) -> str:
     """The message of the commit that made most of the group leads, unless it is a fixup."""
     ranked.sort(key=lambda item: (item[1].startswith(("fixup!", "squash!", "amend!")), item[0]))
-    return "\n\n".join(dict.fromkeys(message for _, message in ranked if message))
+    return joined(message for _, message in ranked)
 
 
 def _vocabulary(group: Group, change: Change) -> set[bytes]:

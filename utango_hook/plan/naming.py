@@ -37,16 +37,16 @@ def file_names(gist: Gist) -> str:
 
 
 def owner_of(gist: Gist, node: Node) -> str:
-    scope = node.parent.scope() if node.parent else None
+    scope = next(iter(gist.scopes(node.parent)), None) if node.parent else None
     path = gist.analysis.change.files[node.file].path
     if scope:
         return decoded(scope.name).partition("<")[0]
     return paths.topic(path) if gist.role is Role.SOURCE else base_name(path)
 
 
-def most_telling(found: Iterable[bytes]) -> str | None:
+def most_telling(gist: Gist, found: Iterable[bytes]) -> str | None:
     worthy = [name for name in found if len(name) > 2 and not _NUMBER_OR_HASH.match(name)]
-    worthy = [name for name in worthy if name not in _KEYWORDS]
+    worthy = [name for name in worthy if name not in _KEYWORDS and gist.quoting.allows(name)]
     return decoded(max(worthy, key=is_distinctive)) if worthy else None
 
 

@@ -1,16 +1,19 @@
 """Which changed lines cannot land before which others."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from utango_hook import paths
-from utango_hook.change import NEW, OLD, WHOLE, Change, Line, hunk_lines
+from utango_hook.change import NEW, OLD, WHOLE, Change, Line, file_lines, hunk_lines
 from utango_hook.graph.delta import Delta
 from utango_hook.graph.nodes import Kind, Link, Node
 from utango_hook.plan.contents import collisions
+from utango_hook.plan.locks import causes_of
 from utango_hook.words import names
 
 
@@ -24,7 +27,11 @@ class Need(NamedTuple):
 
 def needs_of(delta: Delta, change: Change) -> list[Need]:
     """`change` has the lines of ignored files too, which the graph lacks."""
-    return list(dict.fromkeys([*_by_name(delta), *_by_file(delta, change), *_by_collision(change)]))
+    needs = [*_by_name(delta), *_by_file(delta, change)]
+    for one, *others in _inseparable(delta, change):
+        path = change.files[one.file].path
+        needs += [need for n in others for need in (Need(one, n, path), Need(n, one, path))]
+    return list(dict.fromkeys(needs))
 
 
 def _by_name(delta: Delta) -> Iterator[Need]:
@@ -91,14 +98,37 @@ def _by_file(delta: Delta, change: Change) -> Iterator[Need]:
                     yield _need(line.side, file_line, line, stem)
 
 
-def _by_collision(change: Change) -> Iterator[Need]:
-    pairs = list(collisions(change))
-    files = {file for pair in pairs for file in pair}
-    ties = [(_first_line(change, n.file), n) for n in change.lines() if n.file in files]
-    ties += [(_first_line(change, a), _first_line(change, b)) for a, b in pairs]
-    for one, other in ties:
-        path = change.files[one.file].path
-        yield from (Need(one, other, path), Need(other, one, path))
+def _inseparable(delta: Delta, change: Change) -> Iterator[list[Line]]:
+    def lines_of(*files: int) -> list[Line]:
+        return [line for file in files for line in file_lines(file, change.files[file])]
+
+    yield from (lines_of(*pair) for pair in collisions(change))
+    for index, file in enumerate(change.files):
+        if paths.extension(file.path) == "ipynb":
+            yield lines_of(index)  # Cells have no edges in a diff, and outputs go with their code.
+        elif file.path == ".gitmodules":
+            yield from _submodules(change, index)
+        elif delta.role(index) is paths.Role.LOCK:
+            yield [_first_line(change, index), *causes_of(change, index)]
+
+
+def _submodules(change: Change, listing: int) -> Iterator[list[Line]]:
+    """Each changed entry of .gitmodules, with its gitlink."""
+    file = change.files[listing]
+    links = {
+        os.fsencode(entry.path): Line(index, WHOLE, 0)
+        for index, other in enumerate(change.files)
+        for entry in other[:2]
+        if entry and entry.mode == "160000" and not other.hunks
+    }
+    for side, lines in enumerate(file.versions):
+        starts = [n for n, line in enumerate(lines, 1) if line.lstrip().startswith(b"[")]
+        changed = set(file.numbers(side))
+        for start, stop in pairwise([*starts, len(lines) + 1]):
+            entry = b"".join(lines[start - 1 : stop - 1])
+            named = re.findall(rb'(?mi)^\s*path\s*=\s*"?(.*?)"?\s*$', entry)
+            if own := [Line(listing, side, n) for n in range(start, stop) if n in changed]:
+                yield own + [links[path] for path in named if path in links]
 
 
 def _first_line(change: Change, file: int) -> Line:

@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, reduce
 from itertools import accumulate
+from operator import or_
 
 from utango_hook.change import Change, Line, hunk_lines
 from utango_hook.graph.faults import faults
@@ -73,15 +74,14 @@ def broken_files(change: Change, parts: Parts) -> list[tuple[int, int]]:
 
 def _syntax_check(change: Change) -> Callable[[int, bytes], bool]:
     @cache
-    def allowed(index: int) -> list[int]:
-        file = change.files[index]
-        found = [faults(file.path, b"".join(lines)) for lines in file.versions if lines]
-        return [max(counts) for counts in zip(*found, strict=True)]
+    def found_in(index: int, content: bytes) -> Counter[object]:
+        old, new = change.files[index].versions
+        return faults(change.files[index].path, content, b"".join(new + old))
 
-    @cache
     def breaks(index: int, content: bytes) -> bool:
-        found = faults(change.files[index].path, content)
-        return any(found) and any(n > most for n, most in zip(found, allowed(index), strict=True))
+        versions = (b"".join(lines) for lines in change.files[index].versions if lines)
+        found = found_in(index, content)
+        return bool(found and found - reduce(or_, (found_in(index, text) for text in versions)))
 
     return breaks
 

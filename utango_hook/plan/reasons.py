@@ -9,6 +9,7 @@ from utango_hook import paths
 from utango_hook.change import Line
 from utango_hook.model import terms as t
 from utango_hook.model.analysis import Analysis
+from utango_hook.plan.quoting import quoting_for
 from utango_hook.words import is_distinctive
 
 _MOST_REASONS = 3
@@ -49,7 +50,9 @@ def _reasons(analysis: Analysis, members: list[int]) -> Iterator[str]:
         if (roles[a], roles[b]) == (paths.Role.TEST, paths.Role.SOURCE):
             yield f"test of {paths.base_name(files[b])}"
     for a, _ in linked("function")[:1]:
-        if function := analysis.profiles[a].function:
+        if (function := analysis.profiles[a].function) and quoting_for(analysis).allows(
+            function.name
+        ):
             yield f"edits inside `{function.name.decode(errors='replace')}`"
     if paths.Role.LOCK in roles.values():
         yield "a lock file follows its manifest"
@@ -83,6 +86,7 @@ def _shared_names(analysis: Analysis, members: list[int]) -> list[tuple[str, lis
         is_new = not usage.before[name] or not usage.after(name)
         return is_distinctive(name) + (name in defined) + 2 * (is_new and len(name) > 5)
 
-    shared = [n for n, held in holders.items() if inside.issuperset(held)]
+    may_quote = quoting_for(analysis).allows
+    shared = [n for n, held in holders.items() if inside.issuperset(held) and may_quote(n)]
     best = sorted(filter(telling, shared), key=lambda n: (-telling(n), -len(holders[n]), -len(n)))
     return [(name.decode(errors="replace"), holders[name]) for name in best]

@@ -19,6 +19,7 @@ from utango_hook.plan.naming import (
     owner_of,
     place_of,
 )
+from utango_hook.plan.quoting import is_sensitive, is_version
 from utango_hook.text import printable
 from utango_hook.words import is_distinctive, is_name, names, names_on
 
@@ -68,7 +69,8 @@ def _changelog_entry(gist: Gist) -> Found:
     entry = re.search(r"(?ms)^\s*[-*+] +(.*)", decoded(b"".join(added)))
     sentence = re.sub(r"\[#\d+\]\(\S+\):?|[`*]+", "", entry[1] if entry else "")
     sentence = _SENTENCE_END.split(" ".join(sentence.split()) + " ")[0].strip()
-    return (sentence, gist.intent) if 15 <= len(sentence) <= _MAX_LENGTH else None
+    is_fit = 15 <= len(sentence) <= _MAX_LENGTH and gist.quoting.allows_prose(sentence.encode())
+    return (sentence, gist.intent) if is_fit else None
 
 
 def _files(gist: Gist) -> Found:
@@ -84,7 +86,7 @@ def _files(gist: Gist) -> Found:
     if all(not file.old for file in files) and len(files) > _MANY_FILES:
         return f"Add {file_names(gist)}", "feat"
     if all(not file.old for file in files) and not most_telling(
-        map(defined, gist.definitions(NEW))
+        gist, map(defined, gist.definitions(NEW))
     ):
         return f"Add {listed}", "feat"
     if any(file.hunks for file in files):
@@ -104,7 +106,10 @@ def _version(gist: Gist) -> Found:
             if old != new and _VERSION.sub(b"", old) == _VERSION.sub(b"", new):
                 before, version = re.split(b"(" + _VERSION.pattern + b")", new, maxsplit=1)[:2]
                 what = re.findall(rb"[A-Za-z][-\w./]+", before)[-1:] or [b"version"]
-                return f"Bump {decoded(what[0]).strip('_')} to {decoded(version)}", "chore"
+                is_package = gist.role in (Role.BUILD, Role.CI) and b"://" not in before
+                is_safe = is_package or (gist.quoting.allows(what[0]) and not is_sensitive(new))
+                if is_safe and is_version(version):
+                    return f"Bump {decoded(what[0]).strip('_')} to {decoded(version)}", "chore"
     return None
 
 
@@ -121,20 +126,29 @@ def _substitution(gist: Gist) -> Found:
         old in n.defines or (n.name and old in gist.analysis.delta.text(n)) for n in gist.nodes
     )
     is_respelt = len(gone) == len(come) and SequenceMatcher(None, old, new).ratio() >= 0.7
-    if is_respelt and not defines and (is_prose or not (is_distinctive(old) or old.isdigit())):
+    is_wording = is_prose or not (is_distinctive(old) or old.isdigit())
+    if is_respelt and not defines and is_wording and (old + new).isalpha():
         return f"Fix {'typos' if len(gone) > 1 else 'a typo'} in {place_of(gist)}", "docs"
     if is_prose or count < 0.6 * max(gone.total(), come.total()):
         return None
-    if old[:1].isdigit() or new[:1].isdigit():
-        what = next((decoded(defined(n)) for n in gist.nodes if defined(n)), None)
+    if not (gist.quoting.allows(old) and gist.quoting.allows(new)):
+        return _value(gist, old, new)
+    if defines and (count > 1 or any(node.name == old for node in gist.nodes)):
+        return f"Rename {decoded(old)} to {decoded(new)}", "refactor"
+    return f"Use {decoded(new)} instead of {decoded(old)} in {place_of(gist)}", gist.intent
+
+
+def _value(gist: Gist, old: bytes, new: bytes) -> Found:
+    """Only a small number, such as a limit, is quoted."""
+    what = next((decoded(defined(n)) for n in gist.nodes if gist.quoting.allows(defined(n))), None)
+    is_small = all(value.isdigit() and len(value) <= 3 for value in (old, new))
+    if is_small and not is_sensitive(b"".join(gist.text(NEW))):
         change = f"{decoded(old)} to {decoded(new)}"
         return (
             f"Change {what} from {change}" if what else f"Change {change} in {place_of(gist)}",
             "fix",
         )
-    if defines and (count > 1 or any(node.name == old for node in gist.nodes)):
-        return f"Rename {decoded(old)} to {decoded(new)}", "refactor"
-    return f"Use {decoded(new)} instead of {decoded(old)} in {place_of(gist)}", gist.intent
+    return f"Change {what or 'a value'} in {place_of(gist)}", "fix"
 
 
 def _comments_and_imports(gist: Gist) -> Found:
@@ -154,7 +168,8 @@ def _prose(gist: Gist) -> Found:
     if gist.role not in (Role.DOC, Role.CHANGELOG):
         return None
     headings = [node for node in gist.definitions(NEW) if node.kind is Kind.HEADING]
-    topic = [decoded(name) for name, _ in gist.net[NEW].most_common() if is_distinctive(name)][:1]
+    added = filter(gist.quoting.allows, (name for name, _ in gist.net[NEW].most_common()))
+    topic = [decoded(name) for name in added if is_distinctive(name)][:1]
     if headings or (topic and not gist.net[OLD]):
         return f"Document {decoded(headings[0].name) if headings else topic[0]}", "docs"
     verb = "Reword" if all(gist.net) else "Expand" if gist.net[NEW] else "Shorten"
@@ -170,7 +185,9 @@ def _moves(gist: Gist) -> Found:
     moved = [
         node
         for name, node in new.items()
-        if name in old and owner_of(gist, node) != owner_of(gist, old[name])
+        if name in old
+        and gist.quoting.allows(name)
+        and owner_of(gist, node) != owner_of(gist, old[name])
     ]
     if moved and 2 * gist.net[NEW].total() < sum(len(names(line)) for line in gist.text(NEW)):
         return (
@@ -200,7 +217,7 @@ def _definitions(gist: Gist) -> Found:
     for found, verb, preposition in ((added, "Add", "to"), (removed, "Remove", "from")):
         members = set(found)
         outermost = [node for node in found if members.intersection(node.lineage()) == {node}]
-        outermost = [node for node in outermost if most_telling([defined(node)])]
+        outermost = [node for node in outermost if most_telling(gist, [defined(node)])]
         if not outermost or (found is added and len(removed) > 2 * len(added)):
             continue
         main = outermost[0]
@@ -241,6 +258,7 @@ def _parameters(gist: Gist) -> Found:
         theirs = set(names_on(gist.text(1 - side)))
         for function, _, _, name in gist.analysis.delta.edges:
             is_own = function in heads and function.label == side and name != function.name
+            is_own = is_own and gist.quoting.allows(function.name)
             if is_own and gist.net[side][name] > 1 and name not in theirs:
                 text = f"{verb} {decoded(name)} {preposition} {decoded(function.name)}"
                 return text, "feat" if side == NEW else "refactor"
@@ -254,12 +272,12 @@ def _behaviour(gist: Gist) -> Found:
     guards = [[node for node in nodes if node.kind is Kind.BRANCH] for nodes in labelled]
     if len(guards[NEW]) > len(guards[OLD]):
         condition = names(gist.analysis.delta.text(guards[NEW][0]))[1:]
-        if checked := most_telling(name for name in condition if name in largest.net[NEW]):
+        if checked := most_telling(gist, [name for name in condition if name in largest.net[NEW]]):
             absent = {b"null", b"None", b"nil", b"NULL", b"undefined"} & set(condition)
             return f"{'Handle a missing' if absent else 'Check'} {checked} in {place}", "fix"
     used, dropped = (
         most_telling(
-            name for node in labelled[side] for name in node.calls if name in gist.net[side]
+            gist, [name for node in labelled[side] for name in node.calls if name in gist.net[side]]
         )
         for side in (NEW, OLD)
     )
@@ -267,9 +285,9 @@ def _behaviour(gist: Gist) -> Found:
         instead = f" instead of {dropped}" if dropped and len(used + dropped + place) < 50 else ""
         return f"Use {used}{instead} in {place}", gist.intent
     if gone and not come:
-        what = dropped or most_telling(gone)
+        what = dropped or most_telling(gist, gone)
         return (f"Remove {what} from {place}" if what else f"Simplify {place}"), "refactor"
-    topic = most_telling(filter(is_distinctive, [*come, *filter(is_name, largest.kept)]))
+    topic = most_telling(gist, filter(is_distinctive, [*come, *filter(is_name, largest.kept)]))
     verb = _VERBS[gist.intent]
     if gist.role is not Role.SOURCE:
         verb = "Adjust"

@@ -82,7 +82,7 @@ class DiffView(ScrollView, can_focus=True):
     def action_pan(self, step: int) -> None:
         left = max(self.scroll_offset.x + step * _PAN, 0)
         visible = self.rows[self.scroll_offset.y :][: self.size.height]
-        widest = max(Text(row.text(self.change)).cell_len for row in visible) + _GUTTER
+        widest = _GUTTER + max((Text(row.text(self.change)).cell_len for row in visible), default=0)
         self.virtual_size = Size(widest, len(self.rows))
         self.scroll_to(x=left, animate=False, immediate=True)
 

@@ -7,6 +7,7 @@ from rich.text import Text
 from utango_hook.change import NEW, Line
 from utango_hook.plan.editing import Editing
 from utango_hook.plan.groups import positions
+from utango_hook.plan.needs import Need
 from utango_hook.plan.order import broken_files
 from utango_hook.text import counted, printable
 from utango_hook.tui.colours import commit_badge
@@ -25,7 +26,9 @@ def notes_for(
     for early, need in {group_of[need.then]: need for need in problems}.items():
         late = group_of[need.first] + 1
         notes[early].append(
-            f"! uses `{need.name}` before commit {late} adds it"
+            f"! parts {need.name} from what belongs with it in commit {late}"
+            if Need(need.then, need.first, need.name) in editing.proposer.needs
+            else f"! uses `{need.name}` before commit {late} adds it"
             if need.then.side == NEW
             else f"! removes `{need.name}` while commit {late} still needs it"
         )

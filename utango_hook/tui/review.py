@@ -16,7 +16,7 @@ from utango_hook.change import Line
 from utango_hook.errors import UntangleError
 from utango_hook.forecast.ranking import Forecast, marker
 from utango_hook.plan.editing import Editing
-from utango_hook.plan.message_sheet import from_sheet, to_sheet
+from utango_hook.plan.message_sheet import Editor, from_sheet, to_sheet
 from utango_hook.text import counted, printable
 from utango_hook.tui.commit_list import CommitList
 from utango_hook.tui.dialogs import Ask, Confirm, Help
@@ -60,11 +60,11 @@ class Review(Screen[None]):
         self,
         editing: Editing,
         is_staged: bool,
-        edit_text: Callable[[str], str],
+        editor: Callable[[], Editor],
         forecast: Callable[[], list[Forecast]] = list,
     ) -> None:
         super().__init__()
-        self.editing, self._is_staged, self._edit_text = editing, is_staged, edit_text
+        self.editing, self._is_staged, self._editor = editing, is_staged, editor
         self.change = editing.proposer.change
         self.commits, self.diff = CommitList(), DiffView(self.change)
         self.status = Static(id="status")
@@ -99,9 +99,14 @@ class Review(Screen[None]):
         self._show_diff()
 
     def action_send(self, target: int) -> None:
-        """From the list, this sends the whole commit, which merges the two."""
+        self._send(self._chosen(), target)
+
+    def _chosen(self) -> frozenset[Line]:
+        """In the list, that is the whole commit, and sending it merges the two."""
+        return self.diff.chosen if self.diff.has_focus else self.editing.parts[self.current]
+
+    def _send(self, lines: frozenset[Line], target: int) -> None:
         parts, source = self.editing.parts, self.current
-        lines = self.diff.chosen if self.diff.has_focus else parts[source]
         if not 0 <= target <= len(parts):
             self._tell(f"There is no commit {target + 1}; n makes a new one.")
         elif target == source or (target == len(parts) and lines == parts[source]):
@@ -120,9 +125,11 @@ class Review(Screen[None]):
         self.action_send(len(self.editing.parts))
 
     def action_send_to_any(self) -> None:
+        lines = self._chosen()
+
         def send(answer: str) -> None:
             if answer.strip().isdecimal():
-                self.call_after_refresh(self.action_send, int(answer) - 1)
+                self._send(lines, int(answer) - 1)
 
         self._ask("Send to commit number", "", send)
 
@@ -150,10 +157,10 @@ class Review(Screen[None]):
     def action_edit_messages(self) -> None:
         plan = self.editing.plan
         try:
-            self._unfinished_sheet = self._in_editor(
-                self._unfinished_sheet or to_sheet(plan, self.change)
-            )
-            self._reword(from_sheet(self._unfinished_sheet, len(plan.groups)))
+            editor = self._editor()
+            sheet = self._unfinished_sheet or to_sheet(plan, self.change, editor)
+            self._unfinished_sheet = self._in_editor(editor, sheet)
+            self._reword(from_sheet(self._unfinished_sheet, plan, editor))
         except (UntangleError, SuspendNotSupported) as error:
             self._tell(f"! {error}")
 
@@ -216,11 +223,11 @@ class Review(Screen[None]):
             return
         self.app.push_screen(dialog, lambda yes: self.app.exit(outcome) if yes else None)
 
-    def _in_editor(self, text: str) -> str:
+    def _in_editor(self, editor: Editor, text: str) -> str:
         # An error must not pass through `suspend`, which would then never resume.
         with self.app.suspend():
             try:
-                return self._edit_text(text)
+                return editor.edit(text)
             except UntangleError as error:
                 failure = error
         raise failure
