@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from scratch import borrowing
 
-from utango_hook.change import Change, Line, hunk_lines
+from utango_hook.change.diff import Change, Line, hunk_lines
 from utango_hook.cli.evaluate import table_lines
 from utango_hook.graph.delta import build_delta
 from utango_hook.parallel import in_parallel

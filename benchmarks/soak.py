@@ -5,19 +5,20 @@ import json
 from argparse import ArgumentParser
 from collections import Counter
 from contextlib import chdir, redirect_stdout
-from functools import partial
+from functools import partial, reduce
 from itertools import groupby
+from operator import or_
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from scratch import borrowing, stage
 
+from utango_hook.change.reading import read_between
 from utango_hook.cli.main import dispatch
-from utango_hook.git.changes import read_between
+from utango_hook.forecast.history import mainline
 from utango_hook.git.commits import read_commits
 from utango_hook.git.repo import Repo
-from utango_hook.git.revisions import mainline
-from utango_hook.graph.faults import faults
+from utango_hook.graph.syntax_errors import syntax_errors
 from utango_hook.parallel import in_parallel
 from utango_hook.training.cases import Case, read_cases, read_sources
 from utango_hook.training.examples import open_clone
@@ -28,9 +29,11 @@ def parses(repo: Repo, base: str, commit: str, tip: str) -> bool:
     for file in read_between(repo, base, commit).files:
         if file.new and file.hunks:
             names = (f"{base}:{file.old_path}", f"{tip}:{file.path}")
-            ends = [faults(file.path, c) for c in repo.objects(list(filter(repo.resolve, names)))]
-            found = faults(file.path, b"".join(file.versions[1]))
-            if any(count > max(end[n] for end in ends) for n, count in enumerate(found)):
+            ends = [
+                syntax_errors(file.path, c) for c in repo.objects(list(filter(repo.resolve, names)))
+            ]
+            found = syntax_errors(file.path, b"".join(file.versions[1]))
+            if found - reduce(or_, ends, Counter()):
                 return False
     return True
 

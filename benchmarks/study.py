@@ -9,7 +9,7 @@ from pathlib import Path
 
 from utango_hook.model import runtime
 from utango_hook.model.analysis import Analysis
-from utango_hook.model.graph_features import graph_arrays
+from utango_hook.model.features.graph import graph_arrays
 from utango_hook.parallel import in_parallel
 from utango_hook.training.cases import read_cases, read_mined
 from utango_hook.training.config import PAPER, SHIPPED, Config

@@ -2,7 +2,8 @@
 
 from difflib import SequenceMatcher
 
-from utango_hook.change import Change, Entry, FileChange, Hunk, split_lines
+from utango_hook.change.diff import Change, FileChange, split_lines
+from utango_hook.git.objects import Entry, Hunk
 
 
 def change_of(files):

@@ -4,7 +4,7 @@ import sysconfig
 import pytest
 from sandbox import Sandbox
 
-from utango_hook.cli.demo import make_repo
+from utango_hook.demo import make_repo
 
 _FOREIGN = ("GIT_", "GITHUB_", "GITLAB_", "CI_", "PRE_COMMIT", "UNTANGLE", "XDG_", "TMUX")
 

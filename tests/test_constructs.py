@@ -5,19 +5,20 @@ import json
 import pytest
 from changes import change_of
 
-from utango_hook.change import NEW, Entry, FileChange, Line, split_lines
+from utango_hook.change.diff import NEW, FileChange, Line, split_lines
+from utango_hook.git.objects import Entry
 from utango_hook.graph.syntax import syntax_of
 from utango_hook.model.analysis import Analysis
-from utango_hook.plan.convention import Convention
-from utango_hook.plan.needs import needs_of
 from utango_hook.plan.order import workable
-from utango_hook.plan.propose import Proposer
+from utango_hook.propose.needs import needs_of
+from utango_hook.propose.proposer import Proposer
+from utango_hook.propose.subjects.convention import Convention
 
 
 def finest(change):
     """What is left of a split into single lines."""
     parts = [frozenset([line]) for line in change.lines()]
-    return workable(change, parts, needs_of(Analysis(change).delta, change))
+    return workable(change, parts, needs_of(Analysis(change).delta))
 
 
 @pytest.mark.parametrize(

@@ -5,13 +5,13 @@ import random
 import pytest
 from changes import change_of
 
-from utango_hook.cli.demo_change import BEFORE, edited
-from utango_hook.graph import vendored
+from utango_hook.change import roles
+from utango_hook.demo import BEFORE, edited
 from utango_hook.model import units
 from utango_hook.model.analysis import Analysis
-from utango_hook.plan.convention import Convention
 from utango_hook.plan.editing import Editing
-from utango_hook.plan.propose import Proposer
+from utango_hook.propose.proposer import Proposer
+from utango_hook.propose.subjects.convention import Convention
 
 
 def awkward_change(draw):
@@ -29,7 +29,7 @@ def awkward_change(draw):
 def test_every_line_stays_in_one_group_with_a_subject(monkeypatch, seed):
     """The limits are lowered, so that units span files as they do in a huge change."""
     draw = random.Random(seed)
-    monkeypatch.setattr(vendored, "_MAX_HAND_EDITED_LINES", 6)
+    monkeypatch.setattr(roles, "_MAX_HAND_EDITED_LINES", 6)
     monkeypatch.setattr(units, "MAX_UNITS", draw.choice([3, 160]))
     change = awkward_change(draw)
     ignored = {index for index in range(len(change.files)) if draw.random() < 0.1}

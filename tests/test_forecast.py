@@ -10,13 +10,13 @@ import numpy as np
 import pytest
 from sandbox import Sandbox
 
-from utango_hook.change import split_lines
+from utango_hook.change.diff import split_lines
 from utango_hook.forecast.definitions import definitions_in
 from utango_hook.forecast.features import DAY
+from utango_hook.forecast.history import mainline, revisions, with_files
 from utango_hook.forecast.runtime import Forecaster
 from utango_hook.forecast.tracking import follow
 from utango_hook.git.repo import Repo
-from utango_hook.git.revisions import mainline, revisions, with_files
 from utango_hook.model.card import SHIPPED
 from utango_hook.training.forecast import pipeline
 from utango_hook.training.forecast.samples import read_samples

@@ -6,15 +6,11 @@ from itertools import pairwise
 
 import pytest
 
-from utango_hook.change import NEW, OLD
-from utango_hook.git.changes import (
-    blob_pair,
-    hunks_of_commits,
-    read_between,
-    read_staged,
-    records_of_commits,
-)
-from utango_hook.git.history import recent_edits
+from utango_hook.change.diff import NEW, OLD
+from utango_hook.change.reading import read_between, read_staged
+from utango_hook.git.diffs import hunks_of_commits, records_of_commits
+from utango_hook.git.log import recent_edits
+from utango_hook.git.objects import Pair
 from utango_hook.git.repo import Repo
 
 SEEDS = int(os.environ.get("FUZZ_SEEDS", "12"))
@@ -75,7 +71,7 @@ def check(change, before, after):
             files[os.fsencode(entry.path)][1] if entry else b""
             for entry, files in ((file.old, before), (file.new, after))
         )
-        if any(blob_pair(file)) and old_text != new_text:
+        if any(Pair(*file[:2]).blobs) and old_text != new_text:
             assert (b"".join(old), b"".join(new)) == (old_text, new_text)
 
 
@@ -92,7 +88,7 @@ def test_every_reader_agrees_with_what_was_committed(repo, seed):
     repo.git("read-tree", "main")
     staged = read_staged(opened, commits[4])
     check(staged, versions[4], versions[-1])
-    if edits := recent_edits(opened, commits[4], staged):
+    if edits := recent_edits(opened, commits[4], staged.old_paths):
         olds = {n: os.fsencode(file.old.path) for n, file in enumerate(staged.files) if file.old}
         assert edits[-2::-1] == [
             {n for n, path in olds.items() if before.get(path) != after.get(path)}
@@ -105,4 +101,4 @@ def test_every_reader_agrees_with_what_was_committed(repo, seed):
         assert [file[:2] for file in files] == [file[:2] for file in change.files]
         for file in change.files:
             if file.old and file.new and file.hunks:
-                assert hunks[blob_pair(file)] == file.hunks
+                assert hunks[Pair(*file[:2]).blobs] == file.hunks

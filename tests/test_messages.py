@@ -6,9 +6,9 @@ import os
 import pytest
 from changes import change_of
 
+from utango_hook.git.trailers import joined
 from utango_hook.plan.groups import Group, Plan
 from utango_hook.plan.message_sheet import Editor, from_sheet, to_sheet
-from utango_hook.trailers import joined
 
 PARTS = ["a.txt"], ["b.txt"]
 MESSAGE = "Réparer  \n\n\n# hash\n; semicolon\n\nFixes: #1\n"

@@ -10,17 +10,17 @@ import numpy as np
 import pytest
 from changes import change_of
 
-from utango_hook.change import NEW, Line
-from utango_hook.cli.demo_change import BEFORE, edited
+from utango_hook.change.diff import NEW, Line
+from utango_hook.demo import BEFORE, edited
 from utango_hook.model.analysis import Analysis
 from utango_hook.model.card import SHIPPED
 from utango_hook.model.cluster import cut, merge_tree, vote
-from utango_hook.plan.convention import Convention, Draft
-from utango_hook.plan.followers import followers_labels
-from utango_hook.plan.needs import Need, needs_of
-from utango_hook.plan.order import best_place, broken_files, unmet, workable
-from utango_hook.plan.propose import Proposer
-from utango_hook.plan.subjects import draft
+from utango_hook.plan.order import Need, best_place, broken_files, unmet, workable
+from utango_hook.propose.followers import followers_labels
+from utango_hook.propose.needs import needs_of
+from utango_hook.propose.proposer import Proposer
+from utango_hook.propose.subjects.convention import Convention, Draft
+from utango_hook.propose.subjects.rules import draft
 
 
 def paths_of(plan):
@@ -194,7 +194,7 @@ def in_order(files, *parts):
         else frozenset(Line(0, NEW, number) for number in part)
         for part in parts
     ]
-    found = workable(change, wanted, needs_of(Analysis(change).delta, change))
+    found = workable(change, wanted, needs_of(Analysis(change).delta))
     assert not broken_files(change, found)
     return [[index for index, part in enumerate(wanted) if part & group] for group in found]
 

@@ -5,8 +5,8 @@ import os
 import pytest
 from sandbox import Sandbox
 
+from utango_hook.change import reading
 from utango_hook.errors import UntangleError
-from utango_hook.git import changes
 from utango_hook.git.repo import Repo
 
 PARTS = ["a.txt"], ["b.txt"]
@@ -148,12 +148,12 @@ def test_a_change_past_the_limit_is_refused(repo):
 
 @pytest.mark.parametrize("edit", ["a long line " * 20_000, "x"], ids=["in the patch", "around it"])
 def test_too_much_text_is_refused_before_it_is_read(repo, monkeypatch, edit):
-    monkeypatch.setattr(changes, "MAX_TEXT_BYTES", 1 << 20)
+    monkeypatch.setattr(reading, "MAX_TEXT_BYTES", 1 << 20)
     repo.commit({f"part{number}": f"{number}\n" * 40_000 for number in range(9)})
     repo.stage({f"part{number}": f"{number}\n" * 40_000 + edit for number in range(9)})
     monkeypatch.setattr(Repo, "objects", None)
     with pytest.raises(UntangleError, match="hold over 1 MiB of text; commit vendored"):
-        changes.read_staged(Repo.find(str(repo.root)), "HEAD")
+        reading.read_staged(Repo.find(str(repo.root)), "HEAD")
 
 
 def test_an_old_git_is_refused(pair):

@@ -12,7 +12,7 @@ import pytest
 from sandbox import change
 
 from utango_hook.cli.arguments import parse
-from utango_hook.cli.planning import Planning
+from utango_hook.cli.start import planning_for
 from utango_hook.forecast.ranking import Forecast
 from utango_hook.git.repo import Repo
 from utango_hook.plan.editing import Editing
@@ -34,7 +34,7 @@ def text_of(app):
 
 def drive(repo, plan, keys, forecast=list, size=(80, 24)):
     """The app after the keys, and its last screen. A pair among the keys is a click there."""
-    planning = Planning(Repo.find(str(repo.root)), parse(["--plan", str(plan)] if plan else []))
+    planning = planning_for(Repo.find(str(repo.root)), parse(["--plan", str(plan)] if plan else []))
     app = Untangle(
         Review(Editing(planning.proposer, planning.plan()), True, lambda: Editor(str), forecast)
     )

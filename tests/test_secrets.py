@@ -7,8 +7,8 @@ import pytest
 from changes import change_of
 
 from utango_hook.model.analysis import Analysis
-from utango_hook.plan.convention import Convention
-from utango_hook.plan.propose import Proposer
+from utango_hook.propose.proposer import Proposer
+from utango_hook.propose.subjects.convention import Convention
 
 PLACES = {
     "settings.py": 'import os\nAPI_KEY = "{}"\n',

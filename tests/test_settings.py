@@ -1,7 +1,7 @@
 import pytest
 
 from utango_hook.git.repo import Repo
-from utango_hook.git.settings import Settings, read_settings
+from utango_hook.settings import Settings, read_settings
 
 
 def settings_of(repo):

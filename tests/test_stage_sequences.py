@@ -39,7 +39,7 @@ class Walk:
         for item in self.repo.proposal("--groups", 1)["groups"][0]["changes"]:
             path, sides = item["path"], []
             for side, key in enumerate(("removed", "added")):
-                lines = self.text(path, lambda slot: side).splitlines(keepends=True)  # noqa: B023
+                lines = self.text(path, lambda slot, side=side: side).splitlines(keepends=True)
                 groups = {slot[side]: slot[2] for slot in self.slots[path] if slot[0] != slot[1]}
                 sides.append([n for n in item[key] if groups.get(lines[n - 1], 0) == group])
             found += [change(path, *sides)] if any(sides) else []

@@ -2,8 +2,10 @@
 
 import json
 import random
+import shutil
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,14 +13,18 @@ import torch
 from changes import change_of
 from sandbox import Sandbox
 
+from utango_hook.change.blame import Edit, trace
 from utango_hook.graph.nodes import BOTH
 from utango_hook.model import runtime
 from utango_hook.model.analysis import Analysis
-from utango_hook.model.card import SHIPPED
+from utango_hook.model.card import SHIPPED, Card
+from utango_hook.model.judgement import Judgement
 from utango_hook.model.loading import load_network
-from utango_hook.provenance import Edit, trace
+from utango_hook.training import store
+from utango_hook.training.adapt import Comparison
 from utango_hook.training.batches import inputs_of
-from utango_hook.training.cases import Source
+from utango_hook.training.calibrate import calibrated
+from utango_hook.training.cases import CorpusRepo
 from utango_hook.training.config import TINY
 from utango_hook.training.export import load, to_onnx
 from utango_hook.training.label_gcn import LabelGCN
@@ -27,13 +33,13 @@ from utango_hook.training.mine import Rules, mine
 from utango_hook.training.network import Network
 
 
-def history(folder, commits, authors=1):
+def history(folder, commits, authors=1, seconds_apart=1):
     """Each commit adds a function to one module, and its test to another."""
     repo, draw, files, stream = Sandbox.create(folder), random.Random(0), {}, ""
     for number in range(commits):
         name = "_".join("".join(draw.choices("abcdefghij", k=5)) for _ in range(2))
         email = f"t{number // 2 % authors}@example.invalid"
-        stream += f"commit refs/heads/main\ncommitter T <{email}> {10**9 + number} +0000\n"
+        stream += f"commit refs/heads/main\ncommitter T <{email}> {10**9 + number * seconds_apart} +0000\n"
         stream += f"data {4 + len(name)}\nAdd {name}\n"
         for path, text in (
             (f"part{draw.randrange(30)}.py", f"def {name}():\n    return {number}\n"),
@@ -75,14 +81,17 @@ def test_a_tiny_round_from_mining_to_use(tmp_path):
     assert measures("--model", model)["ari"] > 0.7
     assert measures("--method", "one")["ari"] == 0
     assert measures("--method", "def-use")["exact"] > 0.7
-    for method in ("file", "voters", "kernel"):
-        assert 0 < measures("--method", method)["accuracy"] <= 1
+    # A concern is a function and its test, in two files, so a group per file is never exact.
+    by_file = measures("--method", "file")
+    assert (by_file["exact"], by_file["whole"], by_file["false_alarms"]) == (0, 0, 1)
+    for method in ("voters", "kernel"):
+        assert measures("--method", method)["caught"] > 0.5
 
 
 def test_neighbours_by_two_authors_are_for_training_only(tmp_path):
     repo = history(tmp_path / "own", 80, authors=2)
     emails = dict(map(str.split, repo.log("%H %ae")))
-    cases = mine(Source("own"), repo.root, Rules(newest_share=0.5))
+    cases = mine(CorpusRepo("own"), repo.root, Rules(newest_share=0.5))
     kinds = {(len({emails[oid] for oid in c.commits}), c.is_extra, c.split) for c in cases}
     assert {kind for kind in kinds if kind[0] == 2} == {(2, True, "train")}
     assert (1, False, "newest") in kinds
@@ -154,3 +163,54 @@ def test_the_measures():
     assert matched(np.array([[5, 4], [3, 0], [0, 1]])) == 7
     assert adjusted_rand(np.array([[2, 0], [0, 1], [0, 1]])) == pytest.approx(4 / 7)
     assert adjusted_rand(np.array([[3, 2]])) == 0
+
+
+@pytest.mark.parametrize(
+    ("changes", "is_better"),
+    [
+        ({}, False),
+        ({"ari": 0.51}, False),
+        ({"ari": 0.6}, True),
+        ({"ari": 0.4}, False),
+        ({"false_alarms": 0.01}, True),
+        ({"ari": 0.9, "false_alarms": 0.05}, True),
+        ({"ari": 0.9, "false_alarms": 0.06}, False),
+    ],
+)
+def test_better_means_clearly_better_and_no_noisier(changes, is_better):
+    before = {"ari": 0.5, "exact": 0.4, "whole": 0.9, "caught": 0.4, "false_alarms": 0.03}
+    assert Comparison(None, before, before | changes).is_better is is_better
+
+
+def test_nothing_after_train_before_is_mined(tmp_path):
+    repo = history(tmp_path / "own", 40, seconds_apart=24 * 3600)
+    dates = dict(map(str.split, repo.git("log", "--format=%H %cs").splitlines()))
+    cases = mine(CorpusRepo("own", train_before="2001-10-01"), repo.root, Rules())
+    assert max(dates[oid] for case in cases for oid in case.commits) == "2001-09-29"
+
+
+def test_calibration_finds_the_odds_and_keeps_false_alarms_to_their_rates():
+    draw, tangled = np.random.default_rng(0), np.arange(8000) % 2
+    scores = draw.normal(2 * tangled - 1)
+    examples = [SimpleNamespace(concerns=1 + flag) for flag in tangled]
+    card = calibrated(Card(2, False, True, 0), examples, [Judgement([], [], s) for s in scores])
+    # For unit normals at -1 and 1, the log-odds are twice the score plus the prior's.
+    assert (card.slope, card.bias) == pytest.approx((2, np.log(1 / 3)), abs=0.1)
+    singles = np.array([card.probability(score) for score in scores[tangled == 0]])
+    low, medium, high = ((singles > limit).mean() for limit in card.alarm_above.values())
+    assert (low, high, (singles > card.split_above).mean()) == pytest.approx((0.01, 0.08, 0.105))
+    assert low <= medium <= 0.045
+
+
+@pytest.mark.parametrize("is_listed", [False, True])
+def test_a_test_repository_is_never_mined_under_any_name(tmp_path, monkeypatch, is_listed):
+    names = ("encode/httpx", "renamed", "own")
+    httpx, renamed, _ = (history(tmp_path / "clones" / name, 9 - n) for n, name in enumerate(names))
+    shutil.copytree(store.CORPUS, tmp_path / "corpus")
+    with (tmp_path / "corpus/repos.tsv").open("a") as file:
+        file.write(f"held/out\tPython\ttest\t\t{renamed.head}\n")
+    monkeypatch.setattr(store, "CORPUS", tmp_path / "corpus")
+    (tmp_path / "list.tsv").write_text("\n".join(["repo", *names]))
+    listing = ["--repos", tmp_path / "list.tsv"] * is_listed
+    httpx.ok("mine", "--clones", tmp_path / "clones", "--out", tmp_path / "cases", *listing)
+    assert [file.name for file in tmp_path.glob("cases/*.jsonl")] == ["own.jsonl"]

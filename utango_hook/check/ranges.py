@@ -4,10 +4,10 @@ import json
 from pathlib import Path
 
 from utango_hook.errors import UntangleError
+from utango_hook.git.head import current_branch
 from utango_hook.git.ranges import FETCH, Range, newest_commits, range_between, resolve_commit
 from utango_hook.git.refs import short_name
 from utango_hook.git.repo import Repo
-from utango_hook.git.state import current_branch
 
 _MAIN_NAMES = ("main", "master", "trunk")
 _MOST_OF_A_FIRST_PUSH = 250

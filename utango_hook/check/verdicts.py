@@ -5,19 +5,20 @@ from collections.abc import Iterable
 from functools import partial
 from typing import NamedTuple
 
-from utango_hook.change import NEW, Change, FileChange
+from utango_hook.change.diff import NEW, Change, FileChange
+from utango_hook.change.reading import read_between
 from utango_hook.errors import UntangleError
+from utango_hook.forecast.outlook import for_marks
 from utango_hook.forecast.ranking import Touched, mark, touched_by
-from utango_hook.git.changes import pathspec, read_between
 from utango_hook.git.commits import Commit
-from utango_hook.git.forecasts import for_marks
-from utango_hook.git.proposal import analyse, proposer_for
+from utango_hook.git.diffs import pathspec
 from utango_hook.git.ranges import Range
 from utango_hook.git.refs import pushed_to
 from utango_hook.git.repo import Repo
-from utango_hook.git.settings import Settings
 from utango_hook.parallel import in_parallel
 from utango_hook.plan.groups import Group
+from utango_hook.propose.repository import verdict_on
+from utango_hook.settings import Settings
 
 _COMMITS_PER_WORKER = 6
 _FORECAST_FILES = 96
@@ -107,11 +108,8 @@ def _judge(repo: Repo, settings: Settings, last: str, job: _Job) -> Verdict:
         raise UntangleError(
             f"{verdict.name}: {error}; or accept it with `Untangle: skip`"
         ) from None
-    analysis = analyse(repo, base, change, settings)
-    verdict = verdict._replace(probability=analysis.probability)
-    if not analysis.is_alarming(settings.sensitivity):
-        return verdict
-    plan = proposer_for(repo, base, analysis, settings).plan()
+    plan = verdict_on(repo, base, change, settings)
+    verdict = verdict._replace(probability=plan.probability)
     if not plan.tangled:
         return verdict
     later = read_between(repo, tip, last, pathspec([file.path for file in change.files]))

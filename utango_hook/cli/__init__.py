@@ -1,1 +1,1 @@
-"""The command line: a module per command."""
+"""Arguments and printing: a module per command."""

@@ -8,7 +8,7 @@ from utango_hook.check.verdicts import judge_range
 from utango_hook.cli.main import DONE, TANGLED
 from utango_hook.git.ranges import read_range
 from utango_hook.git.repo import Repo
-from utango_hook.git.settings import read_settings
+from utango_hook.settings import read_settings
 
 
 def run(arguments: Namespace) -> int:

@@ -5,15 +5,13 @@ from argparse import Namespace
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
 from utango_hook.cli.main import DONE, FAILED
-from utango_hook.cli.output import complain, say
-from utango_hook.git.settings import Settings
+from utango_hook.output import complain, say
 from utango_hook.parallel import in_parallel
+from utango_hook.settings import Settings
 from utango_hook.training.cases import read_cases
-from utango_hook.training.evaluate import outcome_for
-from utango_hook.training.measures import Outcome, caught_at, intervals, means
+from utango_hook.training.evaluate import outcome_for, report_on
 
 _CASES_PER_WORKER = 6
 
@@ -33,7 +31,7 @@ def run(arguments: Namespace) -> int:
                 complain(found)
             else:
                 by_repo[case.repo].append(found)
-        reports[file.stem] = _report(by_repo, len(cases))
+        reports[file.stem] = report_on(by_repo, len(cases))
     if arguments.json:
         print(json.dumps(reports, indent=2))
     else:
@@ -48,20 +46,3 @@ def table_lines(rows: dict[str, dict[str, float]]) -> Iterator[str]:
     for title, row in rows.items():
         cells = ((f"{row[name]:.3f}" if name in row else "-").rjust(len(name)) for name in columns)
         yield title.ljust(width) + "".join(f"  {cell:>5}" for cell in cells)
-
-
-def _report(by_repo: dict[str, list[Outcome]], cases: int) -> dict[str, Any]:
-    outcomes = [outcome for found in by_repo.values() for outcome in found]
-    has_both = len({outcome.is_tangled for outcome in outcomes}) == 2
-    return {
-        "cases": cases,
-        "failed": cases - len(outcomes),
-        "measures": means(outcomes),
-        "intervals": intervals(outcomes),
-        "caught_at": {rate: caught_at(outcomes, rate) for rate in (0.01, 0.02, 0.05) if has_both},
-        "repositories": {repo: means(found) for repo, found in by_repo.items()},
-        "probabilities": {
-            name: [round(o.probability, 4) for o in outcomes if o.is_tangled is wanted]
-            for name, wanted in (("single", False), ("tangled", True))
-        },
-    }

@@ -2,10 +2,10 @@
 
 from argparse import Namespace
 
-from utango_hook.cli.launcher import absolute_command
-from utango_hook.cli.output import say
-from utango_hook.git.installation import install
 from utango_hook.git.repo import Repo
+from utango_hook.hook.installation import install
+from utango_hook.launcher import absolute_command
+from utango_hook.output import say
 
 
 def run(arguments: Namespace) -> None:

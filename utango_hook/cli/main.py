@@ -8,11 +8,11 @@ from importlib import import_module
 from io import TextIOWrapper
 from typing import NoReturn
 
-from utango_hook.cli.output import complain, warn
 from utango_hook.errors import UntangleError
+from utango_hook.hook.process import blocks_for_certain
+from utango_hook.output import complain, warn
 
 DONE, TANGLED, FAILED = 0, 1, 2
-_BLOCKED = 75  # No crash ends with it.
 _TRAINING_PACKAGES = {"torch", "pygit2", "onnx", "transformers"}
 
 
@@ -26,33 +26,12 @@ def main() -> NoReturn:
     if command == "hook" and status.isdecimal():
         # Every commit waits for this, so it skips the parser, the collector and Python's clean-up.
         gc.disable()
-        os._exit(int(status) if _hook_blocks() else DONE)
+        os._exit(int(status) if blocks_for_certain() else DONE)
     gc.set_threshold(400_000)  # A graph is many objects, and none is garbage until the end.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     result = dispatch(sys.argv[1:])
     gc.freeze()  # Nor is it worth collecting then.
     sys.exit(result)
-
-
-def _hook_blocks() -> bool:
-    """A child does the work, so that a library that dies with status 1 gives no verdict."""
-    try:
-        if hasattr(os, "fork") and (child := os.fork()):
-            outcome = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-            if outcome not in (DONE, _BLOCKED):
-                complain(f"not checked: it crashed (status {outcome})")
-            return outcome == _BLOCKED
-        from utango_hook.cli.hook import blocks
-
-        verdict = blocks()
-    except KeyboardInterrupt:
-        os._exit(FAILED)
-    except Exception as error:
-        complain(f"not checked: internal error ({error!r})")
-        verdict = False
-    if hasattr(os, "fork"):
-        os._exit(_BLOCKED if verdict else DONE)
-    return verdict
 
 
 def dispatch(words: list[str]) -> int:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from utango_hook.change import WHOLE, Change
+from utango_hook.change.diff import WHOLE, Change
 from utango_hook.forecast.ranking import Forecast, marker
 from utango_hook.plan.groups import Group, Plan
-from utango_hook.text import counted, shortlist
+from utango_hook.text import counted
 
 _MOST_FILES = 12
 
@@ -18,7 +18,7 @@ def plan_lines(plan: Plan, change: Change, forecasts: list[Forecast]) -> Iterato
     mark = marker(change, forecasts)
     for number, group in enumerate(plan.groups, 1):
         yield ""
-        yield f"{number}. {group.subject}" + ("" if group.commit else "  (stays staged)")
+        yield f"{number}. {group.subject}" + ("" if group.is_committed else "  (stays staged)")
         files = [list(lines) for _, lines in groupby(sorted(group.lines), lambda line: line.file)]
         for lines in files[:_MOST_FILES]:
             size = "whole file" if lines[0].side == WHOLE else Group(frozenset(lines)).size
@@ -29,11 +29,3 @@ def plan_lines(plan: Plan, change: Change, forecasts: list[Forecast]) -> Iterato
             yield f"     why: {'; '.join(group.reasons)}"
         if note := mark(group.lines):
             yield f"     {note}"
-
-
-def concern_lines(plan: Plan, change: Change, most: int = 4) -> Iterator[str]:
-    """One line for each concern."""
-    for number, group in enumerate(plan.groups[:most], 1):
-        yield f"  {number}. {group.subject}  ({shortlist(group.paths(change), 2)})"
-    if len(plan.groups) > most:
-        yield f"  and {len(plan.groups) - most} more"

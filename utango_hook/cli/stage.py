@@ -2,11 +2,11 @@
 
 from argparse import Namespace
 
-from utango_hook.cli.launcher import command
-from utango_hook.cli.output import say
-from utango_hook.cli.planning import Planning, open_repo
-from utango_hook.git.records import STAGE, read_record
-from utango_hook.git.stage import Staged, continue_staging, skip_group, start_staging
+from utango_hook.cli.start import open_repo, planning_for
+from utango_hook.launcher import command
+from utango_hook.output import say
+from utango_hook.rewrite.records import STAGE, read_record
+from utango_hook.rewrite.stage.staging import Staged, continue_staging, skip_group, start_staging
 
 
 def run(arguments: Namespace) -> None:
@@ -21,10 +21,10 @@ def run(arguments: Namespace) -> None:
             say(note)
     if staged:
         report_staged(staged)
-    elif (planning := Planning(repo, arguments)).has_nothing:
+    elif (planning := planning_for(repo, arguments)).has_nothing:
         say("Nothing is staged, and no group is waiting.")
     else:
-        report_staged(start_staging(repo, planning.target, planning.plan()))
+        report_staged(start_staging(planning.source, planning.plan()))
 
 
 def report_staged(staged: Staged) -> None:

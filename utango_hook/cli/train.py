@@ -1,20 +1,18 @@
 """`git untangle train`."""
 
-import json
-import shutil
 from argparse import Namespace
-from dataclasses import asdict, replace
 from pathlib import Path
 
 from utango_hook.cli.evaluate import table_lines
-from utango_hook.cli.output import say
 from utango_hook.errors import UntangleError
+from utango_hook.files import replacing
 from utango_hook.git.repo import Repo
-from utango_hook.git.settings import adapted_model
 from utango_hook.model import runtime
+from utango_hook.output import say
+from utango_hook.settings import adapted_model
 from utango_hook.training.adapt import adapt
 from utango_hook.training.cases import read_mined
-from utango_hook.training.config import CONFIGS, Config
+from utango_hook.training.config import Config, config_with
 from utango_hook.training.examples import load_examples
 from utango_hook.training.fit import new_network
 from utango_hook.training.pipeline import scores, train
@@ -27,7 +25,7 @@ def run(arguments: Namespace) -> None:
             raise UntangleError("the forecast's model needs --forecast, --cases and --out")
         _train_forecast(arguments.cases, arguments.encoder, arguments.out)
     elif all(places):
-        _train_new(arguments, _config(arguments.config, arguments.set))
+        _train_new(arguments, config_with(arguments.config, arguments.set))
     elif any(places) or arguments.set or arguments.config != "shipped":
         raise UntangleError("a new model needs --cases, --clones and --out; adapting needs none")
     else:
@@ -69,23 +67,6 @@ def _adapt(repo: Repo, limit: int | None) -> None:
     if not comparison.is_better:
         say("The adapted model is no better, or raises more false alarms, so it was discarded.")
         return
-    partial = folder.with_suffix(".partial")
-    comparison.adapted.save(partial)
-    shutil.rmtree(folder, ignore_errors=True)
-    partial.rename(folder)
+    with replacing(folder) as partial:
+        comparison.adapted.save(partial)
     say(f"The adapted model is better and now in use. To go back, delete {folder}.")
-
-
-def _config(name: str, changes: list[str]) -> Config:
-    config = CONFIGS[name]
-    for change in changes:
-        key, _, text = change.partition("=")
-        known = asdict(config)
-        if key not in known:
-            raise UntangleError(f"`{key}` is not a setting; the settings are {', '.join(known)}")
-        try:
-            value = type(known[key])(json.loads(text.lower()))
-        except (ValueError, TypeError):
-            raise UntangleError(f"write `{key}` as in {key}={json.dumps(known[key])}") from None
-        config = replace(config, **{key: value})
-    return config

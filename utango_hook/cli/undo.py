@@ -2,9 +2,9 @@
 
 from argparse import Namespace
 
-from utango_hook.cli.output import say
-from utango_hook.cli.planning import open_repo
-from utango_hook.git.undo import undo
+from utango_hook.cli.start import open_repo
+from utango_hook.output import say
+from utango_hook.rewrite.undo import undo
 
 
 def run(arguments: Namespace) -> None:

@@ -1,8 +1,8 @@
 """`git untangle uninstall`."""
 
-from utango_hook.cli.output import say
-from utango_hook.git.installation import uninstall
 from utango_hook.git.repo import Repo
+from utango_hook.hook.installation import uninstall
+from utango_hook.output import say
 
 
 def run(_: object) -> None:

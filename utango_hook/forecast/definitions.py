@@ -4,12 +4,12 @@ import re
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from utango_hook.graph.focus import Focus
-from utango_hook.graph.heads import DEFINITIONS
+from utango_hook.change.words import tokens
+from utango_hook.graph.near_change import Focus
 from utango_hook.graph.nodes import Kind, Node
 from utango_hook.graph.pdg import statement_graph
+from utango_hook.graph.statement_names import DEFINITIONS
 from utango_hook.graph.syntax import syntax_of
-from utango_hook.words import tokens
 
 _MAX_TEXT_BYTES = 1500  # More than any encoder reads.
 _MAX_METHODS = 16

@@ -5,7 +5,8 @@ from itertools import repeat
 from math import exp, log, log1p
 from typing import TYPE_CHECKING, NamedTuple
 
-from utango_hook import paths
+from utango_hook.change import paths
+from utango_hook.change.roles import Role, role_of
 from utango_hook.forecast.tracking import Revision, follow
 
 if TYPE_CHECKING:  # A forecast from the cache loads no parser.
@@ -58,7 +59,7 @@ def features_of(
     neighbours = within(YEAR, ((time, 1) for trail in trails for time in trail.times))
     shared = [
         *activity([revision.time for revision in revisions]),
-        float(paths.role(path) is paths.Role.TEST),
+        float(role_of(path) is Role.TEST),
         log1p(len(definitions)) / 2,
         log(0.1 + neighbours / max(len(trails), 1)) / 2,
         float(any(revision.is_last for revision in revisions)),

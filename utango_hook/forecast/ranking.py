@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from utango_hook.change import OLD, WHOLE, Change, Line
+from utango_hook.change.diff import OLD, WHOLE, Change, Line
 
 _CHANGE_PRONE = 2.0  # Expected changes in a year.
 

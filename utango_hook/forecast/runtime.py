@@ -8,7 +8,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from utango_hook.forecast.definitions import Definition
-from utango_hook.forecast.files import ENCODER_FILE, HEAD_FILE, TOKENIZER_FILE, checksums
+from utango_hook.forecast.model_files import ENCODER_FILE, HEAD_FILE, TOKENIZER_FILE, checksums
 from utango_hook.model.arrays import Array
 from utango_hook.model.card import read_checked
 from utango_hook.model.runtime import open_session

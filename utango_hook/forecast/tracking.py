@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from utango_hook.change import Hunk
+from utango_hook.git.objects import Hunk
 
 
 class Revision(NamedTuple):

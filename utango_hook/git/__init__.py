@@ -1,1 +1,1 @@
-"""The only code that runs git."""
+"""Plumbing: the only code that runs git. It knows nothing of changes, plans or models."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from utango_hook.errors import UntangleError
 from utango_hook.git.repo import Repo
 from utango_hook.git.scratch import scratch_folder, scratch_repo
-from utango_hook.trailers import trailers_of
+from utango_hook.git.trailers import trailers_of
 
 UNSIGNED = "--no-gpg-sign"
 

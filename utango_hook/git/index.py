@@ -6,9 +6,9 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from utango_hook.errors import UntangleError
+from utango_hook.git.head import require_unlocked
 from utango_hook.git.repo import Repo
 from utango_hook.git.scratch import index_copy
-from utango_hook.git.state import require_unlocked
 from utango_hook.git.trees import differences
 
 _PLAIN = "H"

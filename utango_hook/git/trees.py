@@ -1,35 +1,14 @@
 """Building and comparing trees, away from the user's index."""
 
 import os
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from utango_hook.change import Change, Entry, Line
-from utango_hook.git.changes import pathspec
+from utango_hook.git.diffs import pathspec
+from utango_hook.git.objects import Entry
 from utango_hook.git.repo import Repo
 from utango_hook.git.scratch import empty_index, index_copy, scratch_folder
-from utango_hook.plan.contents import check_collisions, steps
 
 REMOVED = "000000"  # As an entry's mode.
-
-
-def build_trees(
-    repo: Repo, base: str | None, change: Change, parts: Sequence[Iterable[Line]]
-) -> list[str]:
-    """The tree after each part."""
-    check_collisions(change, parts)
-    found = list(steps(change, parts))
-    blobs = iter(write_blobs(repo, [step.content for step in found if step.content is not None]))
-    edits = defaultdict(list)
-    paths = [file.old_path for file in change.files]
-    for group, file, entry, content in found:
-        old = change.files[file].old
-        if old and paths[file] == old.path and not (entry and entry.path == old.path):
-            edits[group].append(old._replace(mode=REMOVED))
-        if entry:
-            edits[group].append(entry if content is None else entry._replace(oid=next(blobs)))
-        paths[file] = entry.path if entry else None
-    return list(edited_trees(repo, base, [edits[group] for group in range(len(parts))]))
 
 
 def edited_trees(repo: Repo, base: str | None, edits: Iterable[list[Entry]]) -> Iterator[str]:

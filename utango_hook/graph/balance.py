@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from utango_hook.paths import base_name, extension
+from utango_hook.change.paths import base_name, extension
 
 _MARKUP = "html htm xhtml vue svelte astro svg xaml jsp cshtml razor xsl plist md mdx"
 _TEMPLATES = "jinja jinja2 j2 njk twig liquid erb ejs hbs handlebars mustache tmpl tpl gotmpl"

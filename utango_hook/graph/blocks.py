@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from utango_hook.graph.focus import Focus
+from utango_hook.graph.near_change import Focus
 from utango_hook.graph.nodes import Edge, Graph, Kind, Link, Node
 
 _LOOK_BACK = 120

@@ -1,41 +1,35 @@
 """The delta-PDG: both versions' graphs merged, with old, new and both labels (UTango 3.2.1)."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
 from tree_sitter import Tree
 
-from utango_hook import paths
-from utango_hook.change import NEW, OLD, Change, FileChange, Line, file_lines
+from utango_hook.change.diff import NEW, OLD, Change, FileChange, Line, file_lines
+from utango_hook.change.pairing import Place, places
+from utango_hook.change.roles import Role, Treatment, classify
+from utango_hook.change.words import names_on
 from utango_hook.graph.blocks import add_blocks
-from utango_hook.graph.focus import Focus
+from utango_hook.graph.near_change import Focus
 from utango_hook.graph.nodes import BOTH, Edge, Graph, Kind, Link, Node
 from utango_hook.graph.pdg import statement_graph
 from utango_hook.graph.syntax import Syntax, syntax_of
-from utango_hook.graph.vendored import vendored_trees
-from utango_hook.pairing import Place, places
-from utango_hook.words import names_on
 
 _MAX_NAMESAKES = 8
 _MAX_REUSED_HUNKS = 50
 
 
 class Delta(NamedTuple):
-    """`places[file][hunk]` pairs that hunk's lines. A vendored file has none, and is one node."""
+    """`places[file][hunk]` pairs that hunk's lines. A file that is not read is one node."""
 
     change: Change
     nodes: list[Node]
     edges: list[Edge]
     owners: dict[Line, Node]
     places: list[list[list[Place]]]
-    vendored: dict[int, str]
-
-    def role(self, file: int) -> paths.Role:
-        """A vendored file counts as generated, whatever its path says."""
-        path = self.change.files[file].path
-        return paths.Role.GENERATED if file in self.vendored else paths.role(path)
+    treatments: list[Treatment]
 
     def text(self, node: Node) -> bytes:
         """A node's first line and its changed ones."""
@@ -47,11 +41,11 @@ class Delta(NamedTuple):
         return b"".join(lines[number - 1] for number in numbers if number <= len(lines))
 
 
-def build_delta(change: Change) -> Delta:
-    delta = Delta(change, [], [], {}, [], vendored_trees(change))
+def build_delta(change: Change, ignored: Collection[int] = ()) -> Delta:
+    delta = Delta(change, [], [], {}, [], classify(change, ignored))
     mentioned: set[bytes] = set()
     for index, file in enumerate(change.files):
-        if index not in delta.vendored:
+        if delta.treatments[index].is_read:
             mentioned.update(names_on([*map(change.text, file_lines(index, file))]))
     for index, file in enumerate(change.files):
         _add_file(delta, index, file, mentioned)
@@ -63,15 +57,15 @@ def _add_file(delta: Delta, index: int, file: FileChange, mentioned: set[bytes])
     root = Node(Kind.FILE, 0, 0, None)
     root.file, root.label = index, BOTH if file.old and file.new else NEW if file.new else OLD
     delta.nodes.append(root)
-    hunks = () if index in delta.vendored else file.hunks
+    role, is_read, *_ = delta.treatments[index]
+    hunks = file.hunks if is_read else ()
     delta.places.append([places(file, hunk) for hunk in hunks])
     if not hunks:
         root.lines = file_lines(index, file)
         delta.owners.update(dict.fromkeys(root.lines, root))
         return
-    role = paths.role(file.path)
-    syntax = None if role is paths.Role.GENERATED else syntax_of(file.path)
-    is_prose = role in (paths.Role.DOC, paths.Role.CHANGELOG) and not syntax
+    syntax = None if role is Role.GENERATED else syntax_of(file.path)
+    is_prose = role in (Role.DOC, Role.CHANGELOG) and not syntax
     graphs = []
     for side, tree in enumerate(_trees(file, syntax)):
         lines, focus = file.versions[side], Focus.on(file, side, mentioned)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
-from utango_hook.change import Line
+from utango_hook.change.diff import Line
 
 BOTH = 2  # The label of an unchanged node, beside OLD and NEW.
 

@@ -7,10 +7,10 @@ from tree_sitter import Node as Parsed
 from tree_sitter import Tree
 
 from utango_hook.graph.blocks import add_blocks
-from utango_hook.graph.focus import Focus
-from utango_hook.graph.heads import DEFINITIONS, Head, defined_name
+from utango_hook.graph.near_change import Focus
 from utango_hook.graph.nodes import Edge, Graph, Kind, Link, Node
 from utango_hook.graph.scopes import Reaching, Scope, joined
+from utango_hook.graph.statement_names import DEFINITIONS, StatementNames, defined_name
 from utango_hook.graph.syntax import Syntax
 
 _NEAR_LINES = 40
@@ -73,7 +73,7 @@ class _Builder:
         is_near = is_touched or self.focus.touches(first, last, _NEAR_LINES if is_local else 2)
         if not is_near and not self._may_define_mentioned(parsed):
             return entries
-        head = Head(parsed, self.syntax, self.source)
+        head = StatementNames(parsed, self.syntax, self.source)
         if not is_near and self.focus.names.isdisjoint(head.declares + head.assigns):
             return entries
         node = self._add(head, first, last, parent)
@@ -101,7 +101,7 @@ class _Builder:
         is_short = parsed.end_byte - parsed.start_byte < _MAX_OUTLINED_BYTES
         return kind is Kind.IMPORT or (kind is None and is_short)
 
-    def _add(self, head: Head, first: int, last: int, parent: Node) -> Node:
+    def _add(self, head: StatementNames, first: int, last: int, parent: Node) -> Node:
         node = self.graph.add(Node(head.kind, first, last, parent))
         node.name, node.calls = head.name, head.calls
         node.defines = head.declares + head.assigns + head.attributes
@@ -114,7 +114,7 @@ class _Builder:
                 node.kind, node.name = Kind.FUNCTION, node.defines[0]
         return node
 
-    def _bind(self, node: Node, head: Head) -> None:
+    def _bind(self, node: Node, head: StatementNames) -> None:
         for name in dict.fromkeys(head.uses):
             if name not in head.parameters:
                 self.scope.use(node, name, Link.CALL if name in head.calls else Link.DATA)

@@ -9,9 +9,9 @@ from typing import Any
 
 import tree_sitter
 
+from utango_hook.change.words import MAX_LINE_BYTES
 from utango_hook.graph.languages import Language, language_of
 from utango_hook.graph.nodes import Kind
-from utango_hook.words import MAX_LINE_BYTES
 
 # How a name occurs, as bits; a plain use has none.
 DECLARED, ASSIGNED, UPDATED, CALLED, MEMBER = 1, 2, 4, 8, 16

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from utango_hook.change import Change, FileChange
+from utango_hook.change.diff import Change
 from utango_hook.graph.delta import build_delta
 from utango_hook.model.card import SHIPPED, Card, read_card
 from utango_hook.model.loading import load_network
@@ -12,7 +12,7 @@ from utango_hook.model.profiles import Profile, profile_of
 from utango_hook.model.units import find_units
 
 if TYPE_CHECKING:
-    from utango_hook.model.features import Features
+    from utango_hook.model.features.extract import Features
     from utango_hook.model.judgement import Judgement
     from utango_hook.model.runtime import Prediction
 
@@ -28,10 +28,8 @@ class Analysis:
         ignored: Collection[int] = (),
     ) -> None:
         self.change, self.model, self._recent_edits = change, model, recent_edits
-        # Ignored files keep their place, without lines, so that indices hold.
-        files = (FileChange(*f[:2]) if i in ignored else f for i, f in enumerate(change.files))
-        self.delta = build_delta(Change(tuple(files)))
-        self.units = find_units(self.delta, ignored)
+        self.delta = build_delta(change, ignored)
+        self.units = find_units(self.delta)
 
     @cached_property
     def card(self) -> Card:
@@ -43,7 +41,7 @@ class Analysis:
 
     @cached_property
     def features(self) -> "Features":
-        from utango_hook.model.features import extract
+        from utango_hook.model.features.extract import extract
 
         return extract(self.delta, self.profiles, self._recent_edits(), self.card.hops)
 

@@ -11,6 +11,8 @@ from utango_hook.errors import UntangleError
 FORMAT = 1
 NETWORK_FILE, CARD_FILE, WEIGHTS_FILE = "untangle.onnx", "untangle.json", "untangle.npz"
 SENSITIVITIES = LOW, MEDIUM, HIGH = "low", "medium", "high"
+# Why a commit was made, as Conventional Commits names it.
+INTENTS = ("fix", "feat", "refactor", "docs", "test", "style", "perf", "chore")
 TANGLED_SHARE = 0.25  # Of all commits: what `probability` supposes.
 
 _PACKAGE = dirname(dirname(__file__))

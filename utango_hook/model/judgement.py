@@ -7,8 +7,8 @@ import numpy as np
 from utango_hook.model.arrays import Array
 from utango_hook.model.card import Card
 from utango_hook.model.cluster import Merge, clusters_below, cut, merge_tree, unit_weights, vote
+from utango_hook.model.features.units import line_counts
 from utango_hook.model.runtime import Prediction
-from utango_hook.model.unit_features import line_counts
 
 NOT_TANGLED = -30.0
 

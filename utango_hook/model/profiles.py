@@ -3,11 +3,11 @@
 from collections import Counter
 from typing import NamedTuple
 
-from utango_hook.change import NEW, OLD
+from utango_hook.change.diff import NEW, OLD
+from utango_hook.change.words import tokens
 from utango_hook.graph.delta import Delta
 from utango_hook.graph.nodes import Kind, Node
 from utango_hook.model.units import Unit
-from utango_hook.words import tokens
 
 _MAX_LINES = 400
 _MAX_LINE_BYTES = 400

@@ -1,13 +1,13 @@
 """Units: the pieces of hunks that the model puts into groups."""
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from utango_hook.change import NEW, OLD, Line, file_lines
+from utango_hook.change.diff import NEW, OLD, Line, file_lines
+from utango_hook.change.pairing import Place
 from utango_hook.graph.delta import Delta
 from utango_hook.graph.nodes import Kind, Node
-from utango_hook.pairing import Place
 
 MAX_UNITS = 160
 _MAX_SMALL_PIECES = 8
@@ -22,12 +22,12 @@ class Unit(NamedTuple):
     lines: list[Line]
 
 
-def find_units(delta: Delta, ignored: Collection[int] = ()) -> list[Unit]:
+def find_units(delta: Delta) -> list[Unit]:
     units = []
-    whole: dict[str | int, Unit] = {}  # A vendored tree, or a file without lines.
+    whole: dict[str | int, Unit] = {}  # A bundle, or a file without lines.
     for file, hunks in enumerate(delta.places):
-        if not hunks and file not in ignored:
-            unit = whole.setdefault(delta.vendored.get(file, file), Unit(file, 0, []))
+        if not hunks and delta.treatments[file].is_judged:
+            unit = whole.setdefault(delta.treatments[file].bundle or file, Unit(file, 0, []))
             if not unit.lines:
                 units.append(unit)
             unit.lines.extend(file_lines(file, delta.change.files[file]))

@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from utango_hook.change import NEW, OLD, Change, Entry, FileChange, Line
+from utango_hook.change.diff import NEW, OLD, Change, FileChange, Line
+from utango_hook.change.pairing import places
+from utango_hook.change.paths import folder
 from utango_hook.errors import UntangleError
-from utango_hook.pairing import places
-from utango_hook.paths import folder
+from utango_hook.git.objects import Entry
 from utango_hook.plan.groups import positions
 
 

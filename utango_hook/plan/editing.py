@@ -2,16 +2,29 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from utango_hook.change import Line
-from utango_hook.plan.groups import Group, Plan, merged, positions
-from utango_hook.plan.needs import Need
-from utango_hook.plan.order import best_place, unmet
-from utango_hook.plan.propose import Proposer
+from utango_hook.change.diff import Change, Line
+from utango_hook.plan.groups import Destination, Group, Plan, merged, positions
+from utango_hook.plan.order import Need, Parts, best_place, unmet
 
 _RESIZE_TRIES = 4
 _SLOW_TO_DRAFT = 1000  # Lines.
+
+
+class Adviser(Protocol):
+    """What editing asks of the model."""
+
+    change: Change
+
+    @property
+    def needs(self) -> list[Need]: ...
+
+    def parts_for(self, count: int) -> Parts: ...
+
+    def group(self, lines: frozenset[Line]) -> Group: ...
+
+    def unsure(self, parts: Parts) -> set[Line]: ...
 
 
 class _State(NamedTuple):
@@ -23,7 +36,7 @@ class _State(NamedTuple):
 
 
 class Editing:
-    def __init__(self, proposer: Proposer, proposal: Plan, earlier: Plan | None = None) -> None:
+    def __init__(self, proposer: Adviser, proposal: Plan, earlier: Plan | None = None) -> None:
         self.proposer, self._proposal = proposer, proposal
         self._drafts: dict[frozenset[Line], Group] = {}
         self._history = [self._adopted(plan) for plan in (proposal, earlier) if plan]
@@ -76,7 +89,8 @@ class Editing:
 
     def toggle(self, index: int) -> None:
         groups = list(self._state.groups)
-        groups[index] = groups[index]._replace(commit=not groups[index].commit)
+        destination = Destination.NONE if groups[index].is_committed else Destination.NEW_COMMIT
+        groups[index] = groups[index]._replace(destination=destination)
         self._record(groups)
 
     def resize(self, step: int) -> bool:

@@ -1,17 +1,27 @@
 """A plan: which commit takes each changed line."""
 
 from collections.abc import Iterable
+from enum import Enum
 from typing import NamedTuple
 
-from utango_hook.change import NEW, OLD, Change, Line
-from utango_hook.trailers import joined
+from utango_hook.change.diff import NEW, OLD, Change, Line
+from utango_hook.git.trailers import joined
+
+
+class Destination(Enum):
+    NEW_COMMIT = "a new commit"
+    NONE = "none"  # It stays as it is.
 
 
 class Group(NamedTuple):
     lines: frozenset[Line]
     message: str = ""
     reasons: tuple[str, ...] = ()
-    commit: bool = True  # Otherwise it stays staged.
+    destination: Destination = Destination.NEW_COMMIT
+
+    @property
+    def is_committed(self) -> bool:
+        return self.destination is Destination.NEW_COMMIT
 
     @property
     def subject(self) -> str:
@@ -33,9 +43,13 @@ class Plan(NamedTuple):
     tangled: bool = False
     probability: float = 0.0
 
+    @property
+    def committed(self) -> list[Group]:
+        return [group for group in self.groups if group.is_committed]
+
     def in_effect_order(self) -> list[Group]:
         """What stays staged comes after every commit."""
-        return sorted(self.groups, key=lambda group: not group.commit)
+        return sorted(self.groups, key=lambda group: not group.is_committed)
 
 
 def subject_of(message: str) -> str:
@@ -46,7 +60,7 @@ def merged(groups: Iterable[Group]) -> Group:
     """No message is lost: later ones become paragraphs of the first."""
     parts = list(groups)
     lines = frozenset().union(*(part.lines for part in parts))
-    return Group(lines, joined(part.message for part in parts), commit=parts[0].commit)
+    return Group(lines, joined(part.message for part in parts), destination=parts[0].destination)
 
 
 def positions(parts: Iterable[Iterable[Line]]) -> dict[Line, int]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from utango_hook.change import Change
+from utango_hook.change.diff import Change
 from utango_hook.errors import UntangleError
 from utango_hook.plan.groups import Plan
 from utango_hook.text import printable, shortlist

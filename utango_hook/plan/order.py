@@ -5,14 +5,22 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, reduce
 from itertools import accumulate
 from operator import or_
+from typing import NamedTuple
 
-from utango_hook.change import Change, Line, hunk_lines
-from utango_hook.graph.faults import faults
+from utango_hook.change.diff import Change, Line, hunk_lines
+from utango_hook.graph.syntax_errors import syntax_errors
 from utango_hook.plan.contents import steps
 from utango_hook.plan.groups import positions
-from utango_hook.plan.needs import Need
 
 Parts = list[frozenset[Line]]
+
+
+class Need(NamedTuple):
+    """`first` lands before `then` or with it, because of `name`."""
+
+    first: Line
+    then: Line
+    name: str
 
 
 def workable(change: Change, parts: Parts, needs: list[Need]) -> Parts:
@@ -76,7 +84,7 @@ def _syntax_check(change: Change) -> Callable[[int, bytes], bool]:
     @cache
     def found_in(index: int, content: bytes) -> Counter[object]:
         old, new = change.files[index].versions
-        return faults(change.files[index].path, content, b"".join(new + old))
+        return syntax_errors(change.files[index].path, content, b"".join(new + old))
 
     def breaks(index: int, content: bytes) -> bool:
         versions = (b"".join(lines) for lines in change.files[index].versions if lines)

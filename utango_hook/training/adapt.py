@@ -12,7 +12,7 @@ from utango_hook.git.repo import Repo
 from utango_hook.model import runtime
 from utango_hook.model.card import SHIPPED, read_card
 from utango_hook.model.loading import load_network
-from utango_hook.training.cases import Source
+from utango_hook.training.cases import CorpusRepo
 from utango_hook.training.examples import Example, load_examples
 from utango_hook.training.export import load
 from utango_hook.training.mine import Rules, mine
@@ -43,7 +43,7 @@ def adapt(repo: Repo, limit: int | None, log: Callable[[str], None]) -> Comparis
     clone = Path(repo.common_dir)
     head = repo.resolve("HEAD")
     rules = Rules(cases=limit or Rules.cases, newest_share=0.35)
-    cases = mine(Source(clone.name, head=head), clone, rules) if head else []
+    cases = mine(CorpusRepo(clone.name, head=head), clone, rules) if head else []
     network = load(Path(SHIPPED))
     with TemporaryDirectory(prefix="git-untangle-") as store:
         examples = load_examples(cases, clone.parent, Path(store), network.config.hops)

@@ -6,9 +6,9 @@ B changes, U units, T shared terms, H heads, D the unit width, P the pair width.
 import torch
 from torch import Tensor, nn
 
-from utango_hook.model.pair_features import GRAPH_FEATURES, PAIR_FEATURES
-from utango_hook.model.term_features import TERM_FEATURES
-from utango_hook.model.terms import CALLED, DEFINED, ROLES
+from utango_hook.model.features.pairs import GRAPH_FEATURES, PAIR_FEATURES
+from utango_hook.model.features.term_arrays import TERM_FEATURES
+from utango_hook.model.features.terms import CALLED, DEFINED, ROLES
 from utango_hook.training.config import Config
 from utango_hook.training.examples import MAX_CONCERNS
 

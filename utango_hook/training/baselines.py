@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from utango_hook.change import Line
+from utango_hook.change.diff import Line
 from utango_hook.graph.nodes import Link, Node
 from utango_hook.model.analysis import Analysis
 from utango_hook.model.arrays import Array

@@ -9,13 +9,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from utango_hook.change.words import names
 from utango_hook.model.arrays import Array
+from utango_hook.model.card import INTENTS
 from utango_hook.model.cluster import unit_weights
-from utango_hook.model.intents import INTENTS
-from utango_hook.model.vocabulary import bag
+from utango_hook.model.features.vocabulary import bag
 from utango_hook.training.examples import MAX_CONCERNS, Example
 from utango_hook.training.network import PADDED, Inputs
-from utango_hook.words import names
 
 _SUBJECT_WORDS = 10
 # The first that matches names a subject's intent. Subjects are never an input.

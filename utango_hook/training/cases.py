@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from utango_hook.change.blame import Labels
 from utango_hook.errors import UntangleError
-from utango_hook.provenance import Labels
+from utango_hook.files import write_whole
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Case:
 
 
 @dataclass(frozen=True)
-class Source:
+class CorpusRepo:
     """A repository to mine, as a row of corpus/repos.tsv describes it."""
 
     repo: str
@@ -35,13 +36,13 @@ class Source:
     head: str = "HEAD"
 
 
-def read_sources(path: Path) -> list[Source]:
+def read_sources(path: Path) -> list[CorpusRepo]:
     with path.open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file, delimiter="\t"))
     if not rows or "repo" not in rows[0]:
         raise UntangleError(f"{path} needs a tab-separated header with a `repo` column")
-    known = Source.__dataclass_fields__
-    sources = [Source(**{key: row[key] for key in known if row.get(key)}) for row in rows]
+    known = CorpusRepo.__dataclass_fields__
+    sources = [CorpusRepo(**{key: row[key] for key in known if row.get(key)}) for row in rows]
     for source in sources:
         if source.use not in ("train", "train+test", "validation", "test"):
             raise UntangleError(
@@ -92,9 +93,7 @@ def _parse(line: str) -> Case:
 
 def write_rows(path: Path, rows: Iterable[object]) -> None:
     """The file appears whole or not at all, which is what makes mining resumable."""
-    partial = path.with_suffix(".partial")
-    partial.write_text("".join(json.dumps(row) + "\n" for row in rows))
-    partial.replace(path)
+    write_whole(path, "".join(json.dumps(row) + "\n" for row in rows).encode())
 
 
 def find_clone(clones: Path, repo: str) -> Path:

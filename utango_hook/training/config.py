@@ -1,6 +1,9 @@
 """Everything that defines a training run."""
 
-from dataclasses import dataclass
+import json
+from dataclasses import asdict, dataclass, replace
+
+from utango_hook.errors import UntangleError
 
 
 @dataclass(frozen=True)
@@ -38,3 +41,18 @@ SHIPPED = Config()
 PAPER = Config(clones=True, evidence=False)
 TINY = Config(vocabulary=200, unit_width=16, pair_width=16, rounds=1, epochs=8, batch_cases=8)
 CONFIGS = {"shipped": SHIPPED, "paper": PAPER, "tiny": TINY}
+
+
+def config_with(name: str, changes: list[str]) -> Config:
+    config = CONFIGS[name]
+    for change in changes:
+        key, _, text = change.partition("=")
+        known = asdict(config)
+        if key not in known:
+            raise UntangleError(f"`{key}` is not a setting; the settings are {', '.join(known)}")
+        try:
+            value = type(known[key])(json.loads(text.lower()))
+        except (ValueError, TypeError):
+            raise UntangleError(f"write `{key}` as in {key}={json.dumps(known[key])}") from None
+        config = replace(config, **{key: value})
+    return config

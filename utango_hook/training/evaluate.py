@@ -2,22 +2,23 @@
 
 from collections import defaultdict
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from utango_hook.change import Line
+from utango_hook.change.diff import Line
 from utango_hook.errors import UntangleError
-from utango_hook.git.proposal import analyse, proposer_for
-from utango_hook.git.settings import Settings
 from utango_hook.graph.delta import Delta
 from utango_hook.graph.nodes import BOTH, Kind
 from utango_hook.model.arrays import Array
 from utango_hook.plan.groups import positions
 from utango_hook.plan.order import Parts
+from utango_hook.propose.repository import analyse, proposer_for
+from utango_hook.settings import Settings
 from utango_hook.training.baselines import BASELINES
 from utango_hook.training.cases import Case
 from utango_hook.training.examples import open_clone, read_case, true_concerns
-from utango_hook.training.measures import Outcome
+from utango_hook.training.measures import Outcome, caught_at, intervals, means
 
 
 def outcome_for(clones: Path, settings: Settings, method: str, case: Case) -> Outcome | str:
@@ -59,3 +60,20 @@ def scored(case: Case, delta: Delta, concerns: dict[Line, int], parts: Parts) ->
         statements=table(list(statements.values())),
         unchanged=sum(n.label == BOTH and n.kind is not Kind.FILE for n in delta.nodes),
     )
+
+
+def report_on(by_repo: dict[str, list[Outcome]], cases: int) -> dict[str, Any]:
+    outcomes = [outcome for found in by_repo.values() for outcome in found]
+    has_both = len({outcome.is_tangled for outcome in outcomes}) == 2
+    return {
+        "cases": cases,
+        "failed": cases - len(outcomes),
+        "measures": means(outcomes),
+        "intervals": intervals(outcomes),
+        "caught_at": {rate: caught_at(outcomes, rate) for rate in (0.01, 0.02, 0.05) if has_both},
+        "repositories": {repo: means(found) for repo, found in by_repo.items()},
+        "probabilities": {
+            name: [round(o.probability, 4) for o in outcomes if o.is_tangled is wanted]
+            for name, wanted in (("single", False), ("tangled", True))
+        },
+    }

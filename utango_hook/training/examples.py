@@ -11,17 +11,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from utango_hook.change import Change, Line
+from utango_hook.change.blame import concerns_of, edits_in, trace
+from utango_hook.change.diff import Change, Line
+from utango_hook.change.reading import read_between
 from utango_hook.errors import UntangleError
-from utango_hook.git.changes import read_between
-from utango_hook.git.history import recent_edits
+from utango_hook.files import write_whole
+from utango_hook.git.log import recent_edits
 from utango_hook.git.repo import Repo
 from utango_hook.model.analysis import Analysis
 from utango_hook.model.arrays import Array
-from utango_hook.model.features import FEATURES_VERSION, extract
-from utango_hook.model.pair_features import SAME_FILE
+from utango_hook.model.features.extract import FEATURES_VERSION, extract
+from utango_hook.model.features.pairs import SAME_FILE
 from utango_hook.parallel import in_parallel
-from utango_hook.provenance import concerns_of, edits_in, trace
 from utango_hook.training.cases import Case, find_clone
 
 MAX_CONCERNS = 3
@@ -86,9 +87,7 @@ def _shard_name(shard: list[Case], hops: int) -> str:
 def _write_shard(clones: Path, hops: int, job: tuple[list[Case], Path]) -> None:
     shard, file = job
     examples = (example_of(open_clone(clones, case.repo), case, hops) for case in shard)
-    partial_file = file.with_suffix(".partial")
-    partial_file.write_bytes(pickle.dumps([example for example in examples if example]))
-    partial_file.replace(file)
+    write_whole(file, pickle.dumps([example for example in examples if example]))
 
 
 def example_of(repo: Repo, case: Case, hops: int) -> Example | None:
@@ -104,6 +103,6 @@ def example_of(repo: Repo, case: Case, hops: int) -> Example | None:
     for index, unit in enumerate(analysis.units):
         for line in concerns.keys() & unit.lines:
             counts[index, concerns[line]] += 1
-    edits = recent_edits(repo, case.base, change)
+    edits = recent_edits(repo, case.base, change.old_paths)
     features = extract(analysis.delta, analysis.profiles, edits, hops)
     return Example(replace(case, labels=[]), features.arrays, counts, features.clones)

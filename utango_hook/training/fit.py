@@ -10,7 +10,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from utango_hook.model.vocabulary import BUCKETS
+from utango_hook.files import replacing
+from utango_hook.model.features.vocabulary import BUCKETS
 from utango_hook.parallel import with_progress
 from utango_hook.training.batches import batch_of, by_size
 from utango_hook.training.config import Config
@@ -56,11 +57,9 @@ def fit(
             weights = torch.tensor(list(map(emphasis, chosen)))
             total += descent.step(loss_of(network, network(batch.inputs), batch, weights))
         if checkpoint:
-            partial = checkpoint.with_suffix(".partial")
-            torch.save(
-                {"run": run, "epoch": epoch, "states": [p.state_dict() for p in parts]}, partial
-            )
-            partial.replace(checkpoint)
+            states = [part.state_dict() for part in parts]
+            with replacing(checkpoint) as partial:
+                torch.save({"run": run, "epoch": epoch, "states": states}, partial)
         yield epoch, total / max(len(batches), 1)
     network.eval()
 

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from utango_hook.graph.nodes import Kind, Link
-from utango_hook.model.graph_features import SLOTS_PER_HOP
+from utango_hook.model.features.graph import SLOTS_PER_HOP
 from utango_hook.training.config import Config
 
 _LABELS = 3

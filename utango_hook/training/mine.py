@@ -15,10 +15,10 @@ from typing import NamedTuple
 import pygit2
 from pygit2.enums import DeltaStatus, DiffFind, DiffOption
 
+from utango_hook.change.blame import Edit, trace
 from utango_hook.errors import UntangleError
 from utango_hook.graph.languages import is_source
-from utango_hook.provenance import Edit, trace
-from utango_hook.training.cases import Case, Source
+from utango_hook.training.cases import Case, CorpusRepo
 
 _MAX_GAP_SECONDS = 14 * 24 * 3600
 _MAX_FILES = 20
@@ -50,7 +50,7 @@ class _Commit(NamedTuple):
     subject: str
 
 
-def mine(source: Source, clone: Path, rules: Rules) -> list[Case]:
+def mine(source: CorpusRepo, clone: Path, rules: Rules) -> list[Case]:
     try:
         return _Miner(source, pygit2.Repository(clone), rules).cases()
     except (pygit2.GitError, KeyError) as error:
@@ -60,7 +60,7 @@ def mine(source: Source, clone: Path, rules: Rules) -> list[Case]:
 
 
 class _Miner:
-    def __init__(self, source: Source, repository: pygit2.Repository, rules: Rules) -> None:
+    def __init__(self, source: CorpusRepo, repository: pygit2.Repository, rules: Rules) -> None:
         self.source, self.repository, self.rules = source, repository, rules
         self.commits = {commit.oid: commit for commit in self._walk()}
         times = sorted(commit.time for commit in self.commits.values()) or [0]

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from utango_hook.model.intents import INTENTS
-from utango_hook.model.unit_features import BAG_TOKENS, BAGS, UNIT_FEATURES
-from utango_hook.model.vocabulary import BUCKETS
+from utango_hook.model.card import INTENTS
+from utango_hook.model.features.units import BAG_TOKENS, BAGS, UNIT_FEATURES
+from utango_hook.model.features.vocabulary import BUCKETS
 from utango_hook.training.affinity import Affinity, mlp
 from utango_hook.training.config import Config
 from utango_hook.training.examples import MAX_CONCERNS

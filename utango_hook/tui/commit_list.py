@@ -7,8 +7,8 @@ from rich.text import Text
 from textual.binding import Binding, BindingType
 from textual.widgets import OptionList
 
-from utango_hook.change import Change
-from utango_hook.paths import base_name
+from utango_hook.change.diff import Change
+from utango_hook.change.paths import base_name
 from utango_hook.plan.groups import Group
 from utango_hook.text import printable, shortlist
 from utango_hook.tui.colours import commit_badge
@@ -49,7 +49,7 @@ def _pointed_at(entry: Text) -> Text:
 
 def _entry(change: Change, index: int, group: Group, notes: list[str]) -> Text:
     names = list(map(base_name, group.paths(change)))
-    look = "bold" if group.commit else "strike"
+    look = "bold" if group.is_committed else "strike"
     lines = [
         Text.assemble(commit_badge(index), " ", (printable(group.subject), look)),
         Text(printable(f"{group.size}  {shortlist(names, 3)}")),

@@ -11,8 +11,8 @@ from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from utango_hook.change import NEW, Change, Line
-from utango_hook.paths import extension
+from utango_hook.change.diff import NEW, Change, Line
+from utango_hook.change.paths import extension
 from utango_hook.tui.colours import highlighted
 from utango_hook.tui.rows import Part, Row
 

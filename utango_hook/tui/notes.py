@@ -4,11 +4,10 @@ from collections.abc import Callable, Collection
 
 from rich.text import Text
 
-from utango_hook.change import NEW, Line
+from utango_hook.change.diff import NEW, Line
 from utango_hook.plan.editing import Editing
 from utango_hook.plan.groups import positions
-from utango_hook.plan.needs import Need
-from utango_hook.plan.order import broken_files
+from utango_hook.plan.order import Need, broken_files
 from utango_hook.text import counted, printable
 from utango_hook.tui.colours import commit_badge
 
@@ -20,7 +19,7 @@ def notes_for(
 ) -> list[list[str]]:
     """For each commit. A warning starts with `!`."""
     groups = editing.plan.groups
-    notes: list[list[str]] = [[] if group.commit else ["stays staged"] for group in groups]
+    notes: list[list[str]] = [[] if group.is_committed else ["stays staged"] for group in groups]
     problems = editing.problems()
     group_of = positions(editing.parts if problems else ())
     for early, need in {group_of[need.then]: need for need in problems}.items():

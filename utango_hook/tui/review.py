@@ -12,7 +12,7 @@ from textual.containers import Horizontal
 from textual.screen import Screen
 from textual.widgets import OptionList, Static
 
-from utango_hook.change import Line
+from utango_hook.change.diff import Line
 from utango_hook.errors import UntangleError
 from utango_hook.forecast.ranking import Forecast, marker
 from utango_hook.plan.editing import Editing
@@ -215,7 +215,7 @@ class Review(Screen[None]):
     def action_finish(self, name: str) -> None:
         outcome, groups = Outcome(name), self.editing.plan.groups
         if outcome is Outcome.COMMIT:
-            question = f"Make {counted(sum(group.commit for group in groups), 'commit')}?"
+            question = f"Make {counted(sum(group.is_committed for group in groups), 'commit')}?"
             dialog = Confirm(question, summary(self.editing, len(groups)))
         elif self._require_staged():
             dialog = Confirm("Stage only this, and remember the rest?", summary(self.editing, 1))

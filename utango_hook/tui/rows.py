@@ -6,7 +6,8 @@ from enum import Enum
 from functools import lru_cache
 from typing import NamedTuple
 
-from utango_hook.change import NEW, OLD, Change, FileChange, Hunk, Line, hunk_lines
+from utango_hook.change.diff import NEW, OLD, Change, FileChange, Line, hunk_lines
+from utango_hook.git.objects import Hunk
 from utango_hook.text import printable
 
 _CONTEXT = 3

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import NamedTuple
 
-from utango_hook.paths import extension
+from utango_hook.change.paths import extension
 
 _EXTENSIONS = {
     "c": "c",

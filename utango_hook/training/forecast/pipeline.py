@@ -8,7 +8,7 @@ import torch
 
 from utango_hook.errors import UntangleError
 from utango_hook.forecast.features import FEATURES
-from utango_hook.forecast.files import CARD_FILE, ENCODER_FILE, HEAD_FILE, TOKENIZER_FILE
+from utango_hook.forecast.model_files import CARD_FILE, ENCODER_FILE, HEAD_FILE, TOKENIZER_FILE
 from utango_hook.training.export import traced, write_settings_file
 from utango_hook.training.forecast.encoder import pretrain
 from utango_hook.training.forecast.regression import Recipe, Regression

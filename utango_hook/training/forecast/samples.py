@@ -7,17 +7,17 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from utango_hook import paths
-from utango_hook.change import split_lines
+from utango_hook.change.diff import split_lines
+from utango_hook.change.roles import Role, role_of
 from utango_hook.errors import UntangleError
 from utango_hook.forecast.definitions import Definition, definitions_in
 from utango_hook.forecast.features import DAY, YEAR, features_of
+from utango_hook.forecast.history import Step, mainline, read_past, revisions, with_files
+from utango_hook.forecast.outlook import source_files
 from utango_hook.forecast.tracking import follow
-from utango_hook.git.changes import MAX_FILE_BYTES
-from utango_hook.git.forecasts import source_files
+from utango_hook.git.diffs import MAX_FILE_BYTES
 from utango_hook.git.repo import GitError, Repo
-from utango_hook.git.revisions import Step, mainline, read_past, revisions, with_files
-from utango_hook.training.cases import Source
+from utango_hook.training.cases import CorpusRepo
 
 # Every training label is complete by this day, and every other snapshot is taken on it or later.
 _DIVIDE = "2023-07-01"
@@ -35,7 +35,7 @@ class Sample(NamedTuple):
     snapshot: str
 
 
-def mine_samples(source: Source, clone: Path, most: int, seed: int) -> list[Sample]:
+def mine_samples(source: CorpusRepo, clone: Path, most: int, seed: int) -> list[Sample]:
     repo = Repo.find(str(clone))
     steps = mainline(repo, source.head)
     draw = random.Random(f"{seed} {source.repo}")
@@ -57,7 +57,7 @@ def read_samples(folder: Path) -> list[Sample]:
     return [Sample(*row)._replace(definition=Definition(*row[3])) for row in rows]
 
 
-def _snapshot_times(source: Source, newest: int) -> list[int]:
+def _snapshot_times(source: CorpusRepo, newest: int) -> list[int]:
     def seconds(day: str) -> int:
         return int(datetime.fromisoformat(day).replace(tzinfo=UTC).timestamp())
 
@@ -68,7 +68,7 @@ def _snapshot_times(source: Source, newest: int) -> list[int]:
 
 
 def _at(
-    repo: Repo, source: Source, steps: list[Step], now: int, most: int, draw: random.Random
+    repo: Repo, source: CorpusRepo, steps: list[Step], now: int, most: int, draw: random.Random
 ) -> Iterator[Sample]:
     start = next((n for n, step in enumerate(steps) if step.time <= now), None)
     if start is None:
@@ -92,7 +92,7 @@ def _some_files(
     entries = source_files(repo, snapshot)
     draw.shuffle(entries)
     for entry in entries:
-        if most > 0 and paths.role(entry.path) is not paths.Role.GENERATED:
+        if most > 0 and role_of(entry.path) is not Role.GENERATED:
             [content] = repo.objects([entry.oid])
             if len(content) <= MAX_FILE_BYTES and (
                 found := definitions_in(entry.path, split_lines(content))

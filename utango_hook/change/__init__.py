@@ -1,0 +1,1 @@
+"""A change as plain data, and reading one from git."""

@@ -1,0 +1,1 @@
+"""The commit hook, and putting it in place."""

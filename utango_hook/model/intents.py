@@ -1,3 +1,0 @@
-"""Why a commit was made, as Conventional Commits names it."""
-
-INTENTS = ("fix", "feat", "refactor", "docs", "test", "style", "perf", "chore")

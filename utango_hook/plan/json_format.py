@@ -1,0 +1,175 @@
+"""The plan as JSON: written for programs, and read back after people have edited it."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import Any
+
+from utango_hook.change.diff import NEW, OLD, WHOLE, Change, Line
+from utango_hook.errors import UntangleError
+from utango_hook.plan.groups import Destination, Group, Plan
+from utango_hook.text import shortlist
+
+VERSION = 1
+MAX_PLAN_BYTES = 64 * 1024 * 1024
+_SIDES = {"removed": OLD, "added": NEW}
+_START_AGAIN = "start from `git untangle --json`"
+_MOST_NAMED = 8
+
+Document = dict[str, Any]
+
+
+def to_document(plan: Plan, change: Change, fingerprint: str, target: str | None) -> Document:
+    return {
+        "version": VERSION,
+        "fingerprint": fingerprint,
+        **({"target": target} if target else {}),
+        "tangled": plan.tangled,
+        "probability": round(plan.probability, 4),
+        "groups": [
+            {
+                "message": group.message,
+                "reasons": list(group.reasons),
+                **({} if group.is_committed else {"commit": False}),
+                "changes": list(_changes(group, change)),
+            }
+            for group in plan.groups
+        ],
+    }
+
+
+def dumps(document: Document) -> str:
+    """Indented, but with a file's change on one line, which is easy to move in an editor."""
+
+    def rendered(value: object, indent: str) -> str:
+        inner = indent + "  "
+        if isinstance(value, dict) and "path" not in value:
+            rows = [f"{inner}{json.dumps(key)}: {rendered(v, inner)}" for key, v in value.items()]
+            return "{\n" + ",\n".join(rows) + f"\n{indent}}}"
+        if isinstance(value, list) and value and isinstance(value[0], dict):
+            return "[\n" + ",\n".join(inner + rendered(v, inner) for v in value) + f"\n{indent}]"
+        return json.dumps(value)
+
+    return rendered(document, "") + "\n"
+
+
+def _changes(group: Group, change: Change) -> Iterator[Document]:
+    for index, found in groupby(sorted(group.lines), lambda line: line.file):
+        lines, file = list(found), change.files[index]
+        sides = {key: [n.number for n in lines if n.side == side] for key, side in _SIDES.items()}
+        yield {"path": file.path, "old_path": file.old_path, **sides}
+
+
+def loads(content: bytes) -> Document:
+    if len(content) > MAX_PLAN_BYTES:
+        raise UntangleError(f"the plan is over {MAX_PLAN_BYTES >> 20} MiB; {_START_AGAIN}")
+    try:
+        document = json.loads(content, object_pairs_hook=_without_repeats)
+    except UnicodeDecodeError:
+        raise UntangleError("the plan's encoding is not Unicode; save it as UTF-8") from None
+    except (ValueError, RecursionError) as error:
+        raise UntangleError(f"the plan is not valid JSON ({error}); correct it there") from None
+    keys = "version fingerprint target tangled probability groups"
+    _check(document, "the plan", keys, version=int, fingerprint=str, groups=list)
+    if document["version"] != VERSION:
+        raise UntangleError(
+            f"the plan has version {document['version']} and this release reads {VERSION}; "
+            f"upgrade git-untangle or {_START_AGAIN}"
+        )
+    if not isinstance(document.get("target") or "", str):
+        raise UntangleError("the plan's `target` must be a commit or a range, in quotes")
+    return dict(document)
+
+
+def from_document(document: Document, change: Change, fingerprint: str) -> Plan:
+    if document["fingerprint"] != fingerprint:
+        raise UntangleError(
+            f"the plan is stale: it was made for another change or another HEAD; {_START_AGAIN}"
+        )
+    files = {file.path: index for index, file in enumerate(change.files)}
+    groups, listed = [], Counter[Line]()
+    for number, entry in enumerate(document["groups"], 1):
+        where = f"group {number}"
+        _check(entry, where, "message changes reasons commit", message=str, changes=list)
+        lines = [line for item in entry["changes"] for line in _lines(item, where, change, files)]
+        listed.update(lines)
+        groups.append(_group(entry, where, frozenset(lines)))
+    changed = set(change.lines())
+    for wrong, fault, way_out in (
+        (listed.keys() - changed, "lists lines that did not change", "remove them"),
+        ([line for line, n in listed.items() if n > 1], "lists lines twice", "keep one of each"),
+        (changed - listed.keys(), "leaves out", "add them to a group"),
+    ):
+        if wrong:
+            raise UntangleError(f"the plan {fault}: {describe(wrong, change)}; {way_out}")
+    probability = document.get("probability")
+    probability = probability if isinstance(probability, int | float) else 0.0
+    return Plan(tuple(groups), document.get("tangled") is True, probability)
+
+
+def _group(entry: Document, where: str, lines: frozenset[Line]) -> Group:
+    commit, message, reasons = entry.get("commit", True), entry["message"], entry.get("reasons")
+    if not isinstance(commit, bool):
+        raise UntangleError(f"`commit` in {where} must be true or false, without quotes")
+    if not lines:
+        raise UntangleError(f"{where} has no changes; give it some or remove it")
+    if commit and not message.strip():
+        raise UntangleError(f"{where} has an empty message; write one")
+    if any(c == "\0" or "\ud800" <= c < "\udc80" or "\udd00" <= c <= "\udfff" for c in message):
+        raise UntangleError(f"the message of {where} has a NUL or half a character; remove it")
+    reasons = tuple(map(str, reasons)) if type(reasons) is list else ()
+    return Group(lines, message, reasons, Destination.NEW_COMMIT if commit else Destination.NONE)
+
+
+def _lines(item: Any, where: str, change: Change, files: dict[str, int]) -> list[Line]:
+    _check(item, f"a change in {where}", "path old_path removed added", path=str)
+    index = files.get(item["path"])
+    if index is None:
+        raise UntangleError(f"{where} lists {item['path']}, which is not in the change; remove it")
+    lines = []
+    for key, side in _SIDES.items():
+        numbers = item.get(key, [])
+        if not isinstance(numbers, list) or any(type(number) is not int for number in numbers):
+            raise UntangleError(f"`{key}` of {item['path']} in {where} must list line numbers")
+        lines += [Line(index, side, number) for number in numbers]
+    return lines if lines or change.files[index].hunks else [Line(index, WHOLE, 0)]
+
+
+def _check(value: Any, where: str, keys: str, **required: type) -> None:
+    if not isinstance(value, dict):
+        raise UntangleError(f"{where} must be a JSON object; {_START_AGAIN}")
+    # A misspelt `commit` would otherwise commit what was meant to stay staged.
+    if unknown := sorted(value.keys() - keys.split()):
+        known = ", ".join(keys.split())
+        raise UntangleError(f"{where} has the unknown key `{unknown[0]}`; the keys are {known}")
+    for key, kind in required.items():
+        if type(value.get(key)) is not kind:
+            wanted = {int: "a number", str: "text", list: "a list"}[kind]
+            raise UntangleError(f"{where} needs `{key}`, as {wanted}; {_START_AGAIN}")
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> Document:
+    for key, count in Counter(key for key, _ in pairs).items():
+        if count > 1:
+            raise UntangleError(f"the plan has `{key}` twice in one object; keep one")
+    return dict(pairs)
+
+
+def describe(lines: Iterable[Line], change: Change) -> str:
+    """As in `cart.py added 3-5, 9`."""
+    numbers = defaultdict(list)
+    for file, side, number in sorted(lines):
+        numbers[change.files[file].path, side].append(number)
+    named = [
+        path
+        if side == WHOLE
+        else f"{path} {list(_SIDES)[side]} {shortlist(_runs(found), _MOST_NAMED)}"
+        for (path, side), found in numbers.items()
+    ]
+    return shortlist(named, _MOST_NAMED, "; ")
+
+
+def _runs(numbers: list[int]) -> list[str]:
+    runs = [[n for _, n in run] for _, run in groupby(enumerate(numbers), lambda p: p[1] - p[0])]
+    return [f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs]

@@ -1,0 +1,104 @@
+"""From the model's judgement to a plan."""
+
+from collections import Counter, defaultdict
+from functools import cached_property
+
+from utango_hook.change.diff import Line
+from utango_hook.change.roles import Role
+from utango_hook.model.analysis import Analysis
+from utango_hook.model.card import HIGH, LOW, MEDIUM
+from utango_hook.plan.groups import Group, Plan
+from utango_hook.plan.order import Need, Parts, workable
+from utango_hook.propose.followers import Held, followers_labels
+from utango_hook.propose.needs import needs_of
+from utango_hook.propose.reasons import reasons_for
+from utango_hook.propose.subjects.convention import Convention
+from utango_hook.propose.subjects.rules import draft
+
+_LEADERS = (Role.SOURCE, Role.DOC)
+_STRICTER = {HIGH: MEDIUM, MEDIUM: LOW, LOW: LOW}
+_UNSURE_MARGIN = 0.5
+_EXTRA_CUTS = 12
+
+
+class Proposer:
+    def __init__(self, analysis: Analysis, convention: Convention, sensitivity: str) -> None:
+        self.analysis, self.convention, self.sensitivity = analysis, convention, sensitivity
+        self.change = analysis.change
+        self._lines = list(self.change.lines())
+
+    @cached_property
+    def needs(self) -> list[Need]:
+        return needs_of(self.analysis.delta)
+
+    @cached_property
+    def best_parts(self) -> Parts:
+        analysis = self.analysis
+        if len(analysis.units) > 1 and analysis.probability > analysis.card.split_above:
+            return self._parts(analysis.judgement.labels)
+        return [frozenset(self._lines)] if self.change.files else []
+
+    @property
+    def is_tangled(self) -> bool:
+        """Code often needs the tests, CI or upgrade beside it, so those take stronger evidence."""
+        if not self.analysis.is_alarming(self.sensitivity) or len(self.best_parts) < 2:
+            return False
+        roles = [treatment.role for treatment in self.analysis.delta.treatments]
+        leading = sum(any(roles[line.file] in _LEADERS for line in p) for p in self.best_parts)
+        return leading != 1 or self.analysis.is_alarming(_STRICTER[self.sensitivity])
+
+    def plan(self, count: int | None = None) -> Plan:
+        parts = self.parts_for(count) if count else self.best_parts
+        return Plan(tuple(map(self.group, parts)), self.is_tangled, self.analysis.probability)
+
+    def parts_for(self, count: int) -> Parts:
+        """`count` groups, or as near below it as the units and their needs allow."""
+        best = self.best_parts if len(self.best_parts) <= count else [frozenset(self._lines)]
+        units = len(self.analysis.units)
+        for clusters in range(min(count, units), min(count + _EXTRA_CUTS, units) + 1):
+            if len(best) == count or units < 2:
+                break
+            from utango_hook.model.cluster import cut
+
+            parts = self._parts(cut(self.analysis.judgement.merges, clusters))
+            best = parts if len(best) < len(parts) <= count else best
+        return best
+
+    def group(self, lines: frozenset[Line]) -> Group:
+        message = self.convention.format(draft(self.analysis, lines))
+        return Group(lines, message, reasons_for(self.analysis, lines))
+
+    def unsure(self, parts: Parts) -> set[Line]:
+        """Lines that would fit another group nearly as well, or fit their own badly."""
+        units = self.analysis.units
+        if len(units) < 2 or len(parts) < 2:
+            return set()
+        similarity = self.analysis.prediction.similarity
+        members = [[i for i, unit in enumerate(units) if unit.lines[0] in part] for part in parts]
+        members = [own for own in members if own]
+        fits = [similarity[:, own].mean(axis=1).tolist() for own in members]
+        found = set()
+        for own, own_fits in zip(members, fits):
+            for index in own:
+                rival = max((other[index] for other in fits if other is not own_fits), default=-1)
+                if peers := len(own) - 1:
+                    fit = (own_fits[index] * len(own) - similarity[index, index]) / peers
+                else:
+                    fit = self.analysis.card.threshold
+                if fit - rival < _UNSURE_MARGIN / (1 if peers else 2):
+                    found.update(units[index].lines)
+        return found
+
+    def _parts(self, labels: list[int]) -> Parts:
+        label_of = {
+            n: label for unit, label in zip(self.analysis.units, labels) for n in unit.lines
+        }
+        held: Held = defaultdict(Counter)
+        for line, label in label_of.items():
+            held[line.file][label] += 1
+        followed = followers_labels(self.analysis.delta, held)
+        members = defaultdict(list)
+        for line in self._lines:
+            members[followed[line.file] if line.file in followed else label_of[line]].append(line)
+        parts = sorted(map(frozenset, members.values()), key=len, reverse=True)
+        return workable(self.change, parts, self.needs)

@@ -1,0 +1,1 @@
+"""Drafting a commit's subject from what changed."""

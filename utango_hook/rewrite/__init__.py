@@ -1,0 +1,1 @@
+"""Turning a plan into commits, and taking them back."""

@@ -1,0 +1,1 @@
+"""Staging one group at a time, for the user's own `git commit`."""

@@ -1,0 +1,60 @@
+"""Taking back the last split or stage of this worktree."""
+
+from utango_hook.errors import UntangleError
+from utango_hook.git.head import current_branch, read_state
+from utango_hook.git.messages import read_prepared, set_prepared
+from utango_hook.git.refs import Move, move_refs, require_unpublished, short_name
+from utango_hook.git.repo import Repo
+from utango_hook.rewrite.records import (
+    STAGE,
+    Record,
+    delete_record,
+    exclusively,
+    read_record,
+    restore_objects,
+)
+from utango_hook.rewrite.split_record import recorded_splits
+from utango_hook.rewrite.stage.staging import undo_staging
+
+
+def undo(repo: Repo, force: bool) -> list[str]:
+    """What was done, for the user."""
+    state = read_state(repo)
+    state.require_idle()
+    # A split that begins where HEAD is was killed before its move, or has been taken back.
+    splits = [split for split in recorded_splits(repo) if split[1]["before"] != state.head]
+    stage = read_record(repo, STAGE)
+    if stage and (not splits or stage["time"] > splits[-1][1]["time"]):
+        return undo_staging(repo)
+    if not splits:
+        return ["Nothing to undo in this worktree."]
+    with exclusively(repo):
+        return _undo_split(repo, *splits[-1], state.head, force)
+
+
+def _undo_split(repo: Repo, name: str, record: Record, head: str | None, force: bool) -> list[str]:
+    branch, before, after = current_branch(repo), record["before"], record["after"]
+    if branch != record["branch"] and repo.resolve(record["branch"]):  # Else it was renamed.
+        was = record["branch"]
+        where = f"detached at {after[:10]}" if was == "HEAD" else f"on {short_name(was)}"
+        raise UntangleError(f"the last split was {where}; switch back to undo it")
+    if head != after:
+        raise UntangleError(
+            f"HEAD has moved since the split, and undoing it would drop that later work; "
+            f"the split ended at {after[:10]}" + (f" and began at {before[:10]}" if before else "")
+        )
+    if not force:
+        has_upstream = repo.ask("config", f"branch.{short_name(branch)}.merge")
+        require_unpublished(repo, record["first"], branch if has_upstream else None)
+    restore_objects(repo, name)
+    others = [Move(ref, new, old) for ref, old, new in record["others"]]
+    back = [move for move in others if repo.resolve(move.ref) == move.old]
+    move_refs(repo, "undo", [Move("HEAD" if before else branch, after, before), *back])
+    set_prepared(repo, read_prepared(repo) or record["prepared"])
+    delete_record(repo, name)
+    where = f"at {before[:10]}" if before else "before the first commit"
+    return [
+        f"Undid the split: HEAD is back {where}. The index and your files are untouched.",
+        *(f"{short_name(move.ref)} went back too." for move in back),
+        *(f"{short_name(m.ref)} has moved since, and stays." for m in others if m not in back),
+    ]

@@ -1,0 +1,1 @@
+"""`--verify`: running the user's command on each new commit."""

@@ -1,0 +1,72 @@
+"""`--verify`: every commit must pass the user's command, or a plan that does is offered."""
+
+import shlex
+from collections.abc import Callable, Iterator, Sequence
+
+from utango_hook.errors import UntangleError
+from utango_hook.launcher import command
+from utango_hook.output import warn
+from utango_hook.plan.groups import Group, Plan, merged
+from utango_hook.rewrite.plan_trees import build_trees
+from utango_hook.rewrite.saved_plan import keep_plan
+from utango_hook.rewrite.sources import Source
+from utango_hook.rewrite.verify.checkout import Checkout, scratch_checkout
+
+
+def verify(source: Source, plan: Plan, test: str) -> None:
+    groups = plan.committed
+    trees = source.checked_trees(plan)
+    with scratch_checkout(source.repo, source.base, test) as checkout:
+        for number, (group, tree) in enumerate(zip(groups, trees), 1):
+            warn(f"Verifying {number} of {len(groups)}: {group.subject}")
+            if output := checkout.failure(tree):
+                warn(*(f"  | {line.expandtabs()}" for line in output.splitlines()))
+                offer = _offer(source, plan, checkout, test)
+                raise UntangleError(
+                    f"commit {number} ({group.subject}) fails `{test}`, so nothing was "
+                    f"committed; {offer}"
+                )
+
+
+def _offer(source: Source, plan: Plan, checkout: Checkout, test: str) -> str:
+    def passes(groups: list[Group]) -> bool:
+        taken = frozenset().union(*(group.lines for group in groups))
+        try:
+            trees = build_trees(
+                source.repo, source.base, source.change, [taken, set(source.change.lines()) - taken]
+            )
+        except UntangleError:
+            return False  # Paths that collide in this order.
+        return checkout.failure(trees[0]) is None
+
+    warn("Looking for the nearest plan that passes")
+    found = nearest_passing(plan.committed, passes)
+    if found is None:
+        return "it fails with all the commits applied too, so no order can help"
+    warn(*(f"  {number}. {group.subject}" for number, group in enumerate(found, 1)))
+    staying = [group for group in plan.groups if not group.is_committed]
+    file = keep_plan(source, plan._replace(groups=(*found, *staying)), "passing")
+    options = shlex.join(["--plan", str(file), "--yes", "--verify", test])
+    return f"the plan above passes: {command()} {options}"
+
+
+def nearest_passing(
+    groups: Sequence[Group], passes: Callable[[list[Group]], bool]
+) -> list[Group] | None:
+    """`passes` judges the state after the given groups. Reordering is tried before merging."""
+    if not passes(list(groups)):
+        return None
+    done: list[Group] = []
+    left = list(groups)
+    while left:
+        chosen = next(choice for choice in _choices(left) if passes(done + choice))
+        done.append(chosen[0] if len(chosen) == 1 else merged(chosen))
+        left = [group for group in left if group not in chosen]
+    return done
+
+
+def _choices(left: list[Group]) -> Iterator[list[Group]]:
+    """The last choice is all that is left, which is known to pass."""
+    yield from ([group] for group in left)
+    yield from ([left[0], other] for other in left[1:])
+    yield from (left[:count] for count in range(3, len(left) + 1))
