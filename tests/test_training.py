@@ -39,7 +39,8 @@ def history(folder, commits, authors=1, seconds_apart=1):
     for number in range(commits):
         name = "_".join("".join(draw.choices("abcdefghij", k=5)) for _ in range(2))
         email = f"t{number // 2 % authors}@example.invalid"
-        stream += f"commit refs/heads/main\ncommitter T <{email}> {10**9 + number * seconds_apart} +0000\n"
+        time = 10**9 + number * seconds_apart
+        stream += f"commit refs/heads/main\ncommitter T <{email}> {time} +0000\n"
         stream += f"data {4 + len(name)}\nAdd {name}\n"
         for path, text in (
             (f"part{draw.randrange(30)}.py", f"def {name}():\n    return {number}\n"),
@@ -84,8 +85,8 @@ def test_a_tiny_round_from_mining_to_use(tmp_path):
     # A concern is a function and its test, in two files, so a group per file is never exact.
     by_file = measures("--method", "file")
     assert (by_file["exact"], by_file["whole"], by_file["false_alarms"]) == (0, 0, 1)
-    for method in ("voters", "kernel"):
-        assert measures("--method", method)["caught"] > 0.5
+    # All edits have one shape, which is all that the kernel sees. The voters see the calls too.
+    assert measures("--method", "kernel")["ari"] < 0.2 < measures("--method", "voters")["whole"]
 
 
 def test_neighbours_by_two_authors_are_for_training_only(tmp_path):

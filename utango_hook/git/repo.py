@@ -48,10 +48,11 @@ class Repo(NamedTuple):
             environment.pop("OPENBLAS_NUM_THREADS", None)
         environment |= _anchored(environment, os.path.abspath(start))
         probe = cls(start, "", "", environment)
-        version = probe._supported_version()
+        supported = in_background(probe._supported_version)
         try:
             found = probe.text("rev-parse", "--show-cdup", "--absolute-git-dir")
         except GitError as error:
+            supported()
             if "not a git repository" in str(error):
                 raise UntangleError("not a git repository; run this inside one") from None
             raise
@@ -63,7 +64,7 @@ class Repo(NamedTuple):
         root = os.path.realpath(os.path.join(start, up))
         if index := environment.get("GIT_INDEX_FILE"):
             environment["GIT_INDEX_FILE"] = os.path.join(root, index)  # As git reads it.
-        return cls(root, git_dir, os.path.normpath(common_dir), environment, version)
+        return cls(root, git_dir, os.path.normpath(common_dir), environment, supported())
 
     def _supported_version(self) -> tuple[int, ...]:
         version = tuple(map(int, re.findall(r"\d+", self.text("version"))[:2]))

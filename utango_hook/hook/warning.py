@@ -1,18 +1,24 @@
-"""Judging the pending commit. The hook never prompts, and no fault of its own stops a commit."""
+"""Judging the pending commit. The hook never prompts, and no fault of its own stops a commit.
+
+Imports are late, so that they overlap with git's work or are not needed at all.
+"""
 
 import os
 import threading
 import time
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
 
 from utango_hook import MUTE_VARIABLE
-from utango_hook.change.reading import read_between, read_staged
+from utango_hook.background import in_background
 from utango_hook.errors import UntangleError
-from utango_hook.git.head import read_state
 from utango_hook.git.repo import Repo
-from utango_hook.hook.amending import is_amending
 from utango_hook.output import complain, warn
-from utango_hook.propose.repository import verdict_on
-from utango_hook.settings import Settings, read_settings
+
+if TYPE_CHECKING:
+    from utango_hook.hook.pending import Pending
+    from utango_hook.settings import Settings
 
 
 def blocks() -> bool:
@@ -32,14 +38,19 @@ def _run_within_budget(start: float) -> bool:
         complain(f"not checked: it took over {settings.timeout:g} s (untangle.timeout)")
         os._exit(0)
 
-    repo = Repo.find()
+    found = in_background(Repo.find)
+    from utango_hook.hook.pending import read_pending
+    from utango_hook.settings import read_settings
+
+    repo = found()
+    pending = in_background(partial(read_pending, repo))
     settings = read_settings(repo)
     if settings.mode == "off":
         return False
     watchdog = threading.Timer(start + settings.timeout - time.monotonic(), give_up)
     watchdog.start()
     try:
-        lines = _warning(repo, settings)
+        lines = _warning(repo, settings, pending)
     finally:
         watchdog.cancel()
     if lines:
@@ -47,23 +58,20 @@ def _run_within_budget(start: float) -> bool:
     return bool(lines) and settings.mode == "block"
 
 
-def _warning(repo: Repo, settings: Settings) -> list[str]:
-    head, operation = read_state(repo)
-    if head is None or operation:
+def _warning(
+    repo: Repo, settings: "Settings", pending: "Callable[[], Pending | None]"
+) -> list[str]:
+    from utango_hook.change.reading import read_between
+    from utango_hook.propose.repository import verdict_on
+
+    if not (found := pending()):
         return []
-    if not os.path.exists(repo.index_file):
-        raise UntangleError(f"the index {repo.index_file} is missing; run this from `git commit`")
-    base: str | None = head
-    if amending := is_amending(repo, head):
-        base = repo.resolve(head + "^")
-        if base is None or repo.resolve(head + "^2"):
-            return []
-    change = read_staged(repo, base)
+    base, change, amended = found
     if not (plan := verdict_on(repo, base, change, settings)).tangled:
         return []
     # An amended commit is judged whole, but a tangle that was let through once is not raised again.
-    if amending and verdict_on(repo, base, read_between(repo, base, head), settings).tangled:
+    if amended and verdict_on(repo, base, read_between(repo, base, amended), settings).tangled:
         return []
-    from utango_hook.hook.advice import advice  # Late: few commits need it.
+    from utango_hook.hook.advice import advice
 
-    return advice(repo, plan, change, settings.mode == "block", amending)
+    return advice(repo, plan, change, settings.mode == "block", bool(amended))
