@@ -5,19 +5,17 @@ import re
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from utango_hook.cli.arguments import parse
-from utango_hook.cli.start import planning_for
 from utango_hook.demo import make_repo
 from utango_hook.git.repo import Repo
 from utango_hook.plan.editing import Editing
-from utango_hook.plan.message_sheet import Editor
+from utango_hook.rewrite.planning import Planning, Request
 from utango_hook.tui.app import Untangle
+from utango_hook.tui.outside import Outside
 from utango_hook.tui.review import Review
 
 
 async def screenshot(repo: Repo, *keys: str) -> str:
-    planning = planning_for(repo, parse([]))
-    app = Untangle(Review(Editing(planning.proposer, planning.plan()), True, lambda: Editor(str)))
+    app = Untangle(Review(Editing(*Planning(repo, Request()).proposal), Outside()))
     app.ansi_color = False  # A picture has no terminal whose palette it could use.
     async with app.run_test(size=(104, 26)) as pilot:
         await pilot.press(*keys)

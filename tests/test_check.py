@@ -101,10 +101,10 @@ def test_a_long_range_keeps_its_order(repo):
 
 def test_annotations_are_on_the_lines_of_the_last_commit(pull):
     lines = pull.ok("check", "--format", "github").split("\n")
-    spots = [re.match(r"::warning file=(.*?),line=(\d+),", line) for line in lines[:3]]
+    spots = [re.match(r"::warning file=(.*?),line=(\d+),", line) for line in lines[:4]]
     shown = {(pull.root / m[1]).read_text().split("\n")[int(m[2]) - 1].strip() for m in spots}
     assert {"from shop.stock import load_all", "def total(self, discount=0):"} < shown
-    assert not any(line.lstrip().startswith("::") for line in lines[3:])
+    assert not any(line.lstrip().startswith("::") for line in lines[4:])
 
 
 @pytest.mark.parametrize("format", ["text", "json", "markdown", "github", "sarif"])
@@ -121,7 +121,7 @@ def test_sarif_locates_each_concern(pull):
     log = json.loads(pull.ok("check", "--format", "sarif"))
     [run] = log["runs"]
     [rule] = run["tool"]["driver"]["rules"]
-    assert (log["version"], [r["ruleId"] for r in run["results"]]) == ("2.1.0", [rule["id"]] * 3)
+    assert (log["version"], [r["ruleId"] for r in run["results"]]) == ("2.1.0", [rule["id"]] * 4)
     for result in run["results"]:
         place = result["locations"][0]["physicalLocation"]
         assert (pull.root / place["artifactLocation"]["uri"]).is_file()

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from changes import change_of
+from changes import change_of, proposed
 
 from utango_hook.change.diff import NEW, FileChange, Line, split_lines
 from utango_hook.git.objects import Entry
@@ -11,8 +11,6 @@ from utango_hook.graph.syntax import syntax_of
 from utango_hook.model.analysis import Analysis
 from utango_hook.plan.order import workable
 from utango_hook.propose.needs import needs_of
-from utango_hook.propose.proposer import Proposer
-from utango_hook.propose.subjects.convention import Convention
 
 
 def finest(change):
@@ -99,7 +97,7 @@ def test_a_lock_file_goes_with_the_manifest_that_changed_it(
 ):
     texts = dict(sorted({lock: locked, manifest: pin, other: aside}.items()))
     change = change_of({path: (t.format("1.0"), t.format("2.0")) for path, t in texts.items()})
-    plan = Proposer(Analysis(change), Convention(), "medium").plan(2)
+    plan = proposed(change, groups=2)
     assert {frozenset(g.paths(change)) for g in plan.groups} == {
         frozenset([lock, manifest]),
         frozenset([other]),

@@ -8,10 +8,10 @@ from changes import change_of
 from utango_hook.change import roles
 from utango_hook.demo import BEFORE, edited
 from utango_hook.model import units
-from utango_hook.model.analysis import Analysis
 from utango_hook.plan.editing import Editing
-from utango_hook.propose.proposer import Proposer
-from utango_hook.propose.subjects.convention import Convention
+from utango_hook.propose.context import Context
+from utango_hook.propose.wishes import Wish, proposal_for
+from utango_hook.settings import Settings
 
 
 def awkward_change(draw):
@@ -33,8 +33,8 @@ def test_every_line_stays_in_one_group_with_a_subject(monkeypatch, seed):
     monkeypatch.setattr(units, "MAX_UNITS", draw.choice([3, 160]))
     change = awkward_change(draw)
     ignored = {index for index in range(len(change.files)) if draw.random() < 0.1}
-    proposer = Proposer(Analysis(change, ignored=ignored), Convention(), "medium")
-    editing = Editing(proposer, proposer.plan(draw.choice([None, 3])))
+    context = Context(Settings(ignore=tuple(change.files[index].path for index in ignored)))
+    editing = Editing(*proposal_for(context, change, Wish(groups=draw.choice([None, 3]))))
     for _ in range(6):
         part = sorted(draw.choice(editing.parts))
         if draw.random() < 0.3:
@@ -43,5 +43,7 @@ def test_every_line_stays_in_one_group_with_a_subject(monkeypatch, seed):
             lines = draw.sample(part, 1 + len(part) // 3)
             editing.move(frozenset(lines), draw.randint(0, len(editing.parts)))
         groups = editing.plan.groups
-        assert sorted(line for group in groups for line in group.lines) == sorted(change.lines())
+        assert sorted(line for group in groups for line in group.lines) == sorted(
+            editing.change.lines()
+        )
         assert all(group.subject for group in groups)

@@ -116,7 +116,7 @@ def test_a_damaged_forecast_model_is_one_line_and_stops_no_split(shop, tmp_path)
     (folder / "forecast-head.onnx").write_bytes(b"")
     shop.git("config", "untangle.model", folder)
     assert "forecast-head.onnx is missing or damaged" in shop.refused("forecast")
-    assert "3 commits" in shop.ok("--dry-run")
+    assert "4 commits" in shop.ok("--dry-run")
 
 
 def test_a_tiny_round_from_mining_to_onnx(tmp_path):

@@ -27,7 +27,7 @@ def test_a_tangle_is_let_through_with_a_command_that_splits_it(hooked):
     assert len(result.err.splitlines()) <= 6
     command = result.err.rpartition("made: ")[2].strip()
     assert hooked.process("sh", "-c", f"{command} --yes").err == ""
-    assert len(hooked.log()) == 4
+    assert len(hooked.log()) == 5
 
 
 def test_a_warning_that_nobody_reads_stops_no_commit(hooked):

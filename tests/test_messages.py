@@ -65,9 +65,9 @@ def test_a_staged_message_has_the_encoding_and_the_template(pair):
 def test_the_editors_comments_go_and_a_messages_own_stay():
     change = change_of({"a": ("", "a\n"), "b": ("", "b\n")})
     one, two = (frozenset([line]) for line in change.lines())
-    plan = Plan((Group(one, "One\n\n; kept"), Group(two, "Two")))
+    plan = Plan(change, (Group(one, "One\n\n; kept"), Group(two, "Two")))
     editor = Editor(str, ";", True, "Ticket: none\n; Say why.\n")
-    sheet = to_sheet(plan, change, editor) + "; private\n# text\n"
+    sheet = to_sheet(plan, editor) + "; private\n# text\n"
     assert from_sheet(sheet, plan, editor) == {0: "One\n\n; kept", 1: "Two\n\nTicket: none\n# text"}
 
 

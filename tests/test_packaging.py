@@ -44,4 +44,4 @@ def test_the_wheel_works_away_from_the_checkout(shop, tmp_path):
     # -S leaves out the editable installation.
     path = f"{tmp_path / 'installed'}:{sysconfig.get_path('purelib')}"
     result = shop.process(sys.executable, "-S", "-m", "utango_hook", "--yes", PYTHONPATH=path)
-    assert "Made 3 commits" in result.out
+    assert "Made 4 commits" in result.out

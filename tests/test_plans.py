@@ -8,6 +8,7 @@ from sandbox import change
 
 
 def test_every_changed_line_appears_once(shop):
+    shop.git("reset", "--", "shop/report.py", "shop/stock.py")
     plan = shop.proposal()
     assert list(plan) == ["version", "fingerprint", "tangled", "probability", "groups"]
     changes = [item for group in plan["groups"] for item in group["changes"]]
@@ -65,7 +66,7 @@ def test_a_wrong_plan_is_refused_with_its_lines(pair, groups, complaint):
 @pytest.mark.parametrize(
     ("old", "new", "complaint"),
     [
-        ('"version": 1', '"version": 2', "upgrade git-untangle"),
+        ('"version": 1', '"version": 3', "upgrade git-untangle"),
         ('"Part 1"', '" "', "empty message"),
         ('"Part 1"', '"x", "commit": "false"', "true or false"),
         ('"Part 1"', '"x", "message": "y"', "`message` twice"),

@@ -8,7 +8,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from changes import change_of
+from changes import change_of, proposed
 
 from utango_hook.change.diff import NEW, Line
 from utango_hook.demo import BEFORE, edited
@@ -18,25 +18,24 @@ from utango_hook.model.cluster import cut, merge_tree, vote
 from utango_hook.plan.order import Need, best_place, broken_files, unmet, workable
 from utango_hook.propose.followers import followers_labels
 from utango_hook.propose.needs import needs_of
-from utango_hook.propose.proposer import Proposer
 from utango_hook.propose.subjects.convention import Convention, Draft
-from utango_hook.propose.subjects.rules import draft
 
 
 def paths_of(plan):
     return sorted(sorted(item["path"] for item in group["changes"]) for group in plan["groups"])
 
 
-def test_the_demo_finds_its_three_concerns(shop):
+def test_the_demo_finds_its_four_concerns(shop):
     plan = shop.proposal()
     assert plan["tangled"]
     assert paths_of(plan) == [
         ["README.md"],
         ["shop/cart.py", "tests/test_cart.py"],
         ["shop/report.py", "shop/stock.py"],
+        ["shop/stock.py"],
     ]
     assert "Rename fetch_all to load_all" in [group["message"] for group in plan["groups"]]
-    assert "Made 3 commits" in shop.ok("demo")
+    assert "Made 4 commits" in shop.ok("demo")
 
 
 @pytest.mark.parametrize(("start", "ending"), [("\ufeff", "\n"), ("", "\r\n")])
@@ -46,10 +45,10 @@ def test_a_bom_or_crlf_gives_the_same_proposal(shop, repo, start, ending):
 
     repo.commit(saved(str))
     repo.stage(saved(edited))
-    assert repo.proposal()["groups"] == shop.proposal()["groups"]
+    assert repo.ok("--dry-run").split("\n")[1:] == shop.ok("--dry-run").split("\n")[1:]
 
 
-@pytest.mark.parametrize("kept", [["shop/cart.py", "tests"], ["shop/report.py", "shop/stock.py"]])
+@pytest.mark.parametrize("kept", [["shop/cart.py", "tests"], ["README.md"]])
 def test_one_concern_stays_whole(shop, kept):
     shop.git("reset")
     shop.git("add", *kept)
@@ -133,7 +132,7 @@ def test_a_group_of_tests_takes_stronger_evidence(path, tangled):
     analysis = Analysis(change)
     levels = {"low": 1, "medium": 0, "high": 0}
     analysis.card = analysis.card._replace(split_above=0, alarm_above=levels)
-    plan = Proposer(analysis, Convention(), "medium").plan()
+    plan = proposed(analysis.change)
     assert (len(plan.groups), plan.tangled) == (2, tangled)
 
 
@@ -246,34 +245,24 @@ CLIENT = "import os\n\n\nclass Client:\n    def send(self, data):\n        post(
         ("a.py", CLIENT, CLIENT + "\n    retry_limit = 3\n", "Add retry_limit to Client"),
         ("a.py", CLIENT, CLIENT.replace("send", "deliver"), "Rename send to deliver"),
         ("a.py", CLIENT, CLIENT.replace("import os\n", ""), "Remove unused imports in a"),
-        ("a.py", CLIENT, CLIENT.replace("(data)", "( data )"), "Reformat send"),
-        ("a.js", "f('x')\n", 'f(\n  "x",\n);\n', "Reformat a"),
+        ("a.py", CLIENT, CLIENT.replace("(data)", "( data )"), "Reformat a.py"),
+        ("a.js", "f('x')\n", 'f(\n  "x",\n);\n', "Reformat a.js"),
         ("README.md", "Recieve it.\n", "Receive it.\n", "Fix a typo in README.md"),
         ("requirements.txt", "rich==13.1\n", "rich==14.0\n", "Bump rich to 14.0"),
+        ("a.py", CLIENT, CLIENT.replace("    post", "post"), "Change white space in Client"),
+        (
+            "a.py",
+            '__version__ = "1.0.dev"\n',
+            '__version__ = "1.1.dev"\n',
+            "Bump version to 1.1.dev",
+        ),
+        (".github/workflows/a.yml", "- uses: a/b@v7\n", "- uses: a/b@v8\n", "Bump a/b to v8"),
         ("old.txt", "text\n", None, "Remove old.txt"),
         ("test_a.py", "", "def test_empty_cart():\n    pass\n", "Test empty cart"),
     ],
 )
 def test_drafted_subjects(path, old, new, subject):
-    change = change_of({path: (old, new)})
-    assert draft(Analysis(change), frozenset(change.lines())).text == subject
-
-
-@pytest.mark.parametrize(
-    ("path", "old", "new", "is_layout"),
-    [
-        ("a.py", "if a:\n  b()\n  c()\n", "if a:\n    b()\n    c()\n", True),
-        ("a.py", "if a:\n    b()\n    c()\n", "if a:\n    b()\nc()\n", False),
-        ("a.yml", "a:\n  b: 1\n  c: 2\n", "a:\n  b: 1\nc: 2\n", False),
-        ("a.py", "join(' ')\n", "join('')\n", False),
-        ("a.py", "f(name)\n", "f('name')\n", False),
-        ("a.py", "f(a, -b)\n", "f(a - b)\n", False),
-    ],
-)
-def test_only_layout_is_called_a_reformat(path, old, new, is_layout):
-    change = change_of({path: (old, new)})
-    subject = draft(Analysis(change), frozenset(change.lines())).text
-    assert subject.startswith("Reformat") is is_layout
+    assert proposed(change_of({path: (old, new)}), groups=1).groups[0].message == subject
 
 
 @pytest.mark.parametrize(

@@ -4,11 +4,7 @@ import random
 import string
 
 import pytest
-from changes import change_of
-
-from utango_hook.model.analysis import Analysis
-from utango_hook.propose.proposer import Proposer
-from utango_hook.propose.subjects.convention import Convention
+from changes import change_of, proposed
 
 PLACES = {
     "settings.py": 'import os\nAPI_KEY = "{}"\n',
@@ -54,8 +50,9 @@ def test_no_value_is_quoted(seed):
         files[path] = draw.choice(
             [(before, after), (before, after), (None, after), (first, after), (before, first)]
         )
-    proposer = Proposer(Analysis(change_of(files)), Convention(), "medium")
-    groups = [group for count in (1, 3) for group in proposer.plan(count).groups]
+    groups = [
+        group for count in (1, 3) for group in proposed(change_of(files), groups=count).groups
+    ]
     said = " ".join(text for group in groups for text in (group.message, *group.reasons)).lower()
     assert [value for value in (old, new) if value.lower() in said] == [], said
 
@@ -63,5 +60,5 @@ def test_no_value_is_quoted(seed):
 def test_the_name_is_given_instead():
     text = PLACES["prod.env"]
     change = change_of({"prod.env": (text.format("hunter2Winter"), text.format("Tr0ub4dor"))})
-    [group] = Proposer(Analysis(change), Convention(), "medium").plan().groups
+    [group] = proposed(change).groups
     assert group.message == "Change DB_PASSWORD"

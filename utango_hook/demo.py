@@ -1,4 +1,4 @@
-"""The demo's small project, and a day's edits to it: a feature, a rename and a typo."""
+"""The demo's project, and a day's edits to it: a feature, a typo, and a fix inside a rename."""
 
 import os
 from pathlib import Path
@@ -61,6 +61,7 @@ def test_total():
 _EDITS = (
     ("dependancies", "dependencies"),
     ("fetch_all", "load_all"),
+    ('if row["left"] == "0"]', 'if int(row["left"]) <= 0]'),
     ("def total(self):", "def total(self, discount=0):"),
     (
         "        return sum(price for _, price in self.items)\n",

@@ -10,7 +10,7 @@ from utango_hook.git.repo import Repo
 from utango_hook.model.card import CARD_FILE, MEDIUM, SENSITIVITIES, SHIPPED
 
 _CHOICES = {"mode": ("warn", "block", "off"), "sensitivity": SENSITIVITIES}
-# No `model`: a file that anyone can commit must not choose what gets loaded.
+# A file that anyone can commit must not choose what gets loaded or run.
 _SHARED_KEYS = ("mode", "sensitivity", "ignore", "timeout")
 _MAX_FILE_BYTES = 1 << 20
 _MAX_TIMEOUT = 3600
@@ -22,6 +22,7 @@ class Settings(NamedTuple):
     ignore: tuple[str, ...] = ()
     timeout: float = 2.0
     model: str = SHIPPED
+    drafter: str = ""
 
     def ignored(self, change: Change) -> set[int]:
         if not self.ignore:
@@ -73,6 +74,8 @@ def _parsed(key: str, value: object, name: str, repo: Repo) -> Any:
         if text.replace(".", "", 1).isdecimal() and 0 < float(text) <= _MAX_TIMEOUT:
             return float(text)
         wanted = f"a number of seconds, above 0 and up to {_MAX_TIMEOUT}"
+    elif key == "drafter":
+        return str(value).strip()
     else:
         return os.path.join(repo.root, os.path.expanduser(str(value)))
     raise UntangleError(f"{name} is `{value}`; write {wanted}")

@@ -21,12 +21,17 @@ class Line(NamedTuple):
 
 
 class FileChange(NamedTuple):
-    """A file with no hunks is indivisible, and its contents are not read."""
+    """A file with no hunks is indivisible, and its contents are not read.
+
+    A file that passes through interim versions is listed once for each `layer`. Those versions
+    have no object id.
+    """
 
     old: Entry | None
     new: Entry | None
     hunks: tuple[Hunk, ...] = ()
     versions: tuple[list[bytes], list[bytes]] = ([], [])
+    layer: int = 0
 
     @property
     def path(self) -> str:

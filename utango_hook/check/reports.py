@@ -13,6 +13,7 @@ from utango_hook.text import counted, inert, printable, shortlist
 _MAX_ANNOTATIONS = 10  # GitHub shows no more of one kind for a step.
 _MAX_SUMMARY_BYTES = 900_000  # GitHub drops a step's summary above 1 MiB.
 _MAX_TEXT = 200
+_MAX_SPOTS = 12
 _ACCEPT = "To accept a tangle on purpose, end a commit's message with the trailer `Untangle: skip`."
 _RULE = "tangled-commit"
 
@@ -54,14 +55,20 @@ def _command(verdict: Verdict) -> str:
     return f"git untangle --commit {verdict.name}" + " --force" * verdict.is_pushed
 
 
+def _grounds(verdict: Verdict) -> str:
+    return verdict.remark or f"{verdict.probability:.0%}"
+
+
 def _text(verdicts: Verdicts) -> Iterator[str]:
     for verdict in _tangled(verdicts):
         yield f"{verdict.name} {verdict.subject[:_MAX_TEXT]}"
-        yield f"  seems to mix {len(verdict.concerns)} concerns ({verdict.probability:.0%}):"
+        yield f"  seems to mix {len(verdict.concerns)} concerns ({_grounds(verdict)}):"
         for number, concern in enumerate(verdict.concerns, 1):
             yield f"  {number}. {concern.message}  ({shortlist(concern.files, 3)})"
             if concern.forecast:
                 yield f"     {concern.forecast}"
+        if verdict.to_review:
+            yield f"  To review: {shortlist(list(map(str, verdict.to_review)), _MAX_SPOTS)}"
         yield from (f"  To split it: {_command(verdict)}", "")
     yield _tally(verdicts)
     if _tangled(verdicts):
@@ -76,6 +83,8 @@ def _document(verdicts: Verdicts) -> dict[str, object]:
             "skipped": verdict.skipped,
             "tangled": bool(verdict.concerns),
             "probability": round(verdict.probability, 4),
+            "remark": verdict.remark,
+            "to_review": [spot._asdict() for spot in verdict.to_review],
             "groups": list(map(_group, verdict.concerns)),
         }
         for verdict in verdicts
@@ -94,11 +103,14 @@ def _markdown(verdicts: Verdicts) -> Iterator[str]:
     room = _MAX_SUMMARY_BYTES
     for shown, verdict in enumerate(tangled := _tangled(verdicts)):
         lines = ["", f"### {verdict.name} {_code(verdict.subject)}", ""]
-        lines += [f"It seems to mix these concerns ({verdict.probability:.0%}):", ""]
+        grounds = _code(verdict.remark) if verdict.remark else _grounds(verdict)
+        lines += [f"It seems to mix these concerns ({grounds}):", ""]
         for number, concern in enumerate(verdict.concerns, 1):
             files = shortlist([_code(path) for path in concern.files], 5)
             note = f" ({_code(concern.forecast)})" if concern.forecast else ""
             lines.append(f"{number}. {_code(concern.message)} in {files}{note}")
+        if spots := [_code(str(spot)) for spot in verdict.to_review]:
+            lines += ["", f"To review: {shortlist(spots, _MAX_SPOTS)}"]
         lines += ["", "```sh", _command(verdict), "```"]
         if (room := room - len(_lines(lines).encode())) < 0:
             yield from ("", f"{len(tangled) - shown:,} more are in the job's log.")
@@ -119,12 +131,13 @@ def _code(text: str) -> str:
 def _explanation(verdict: Verdict, number: int, concern: Concern) -> str:
     return (
         f"Concern {number} of {len(verdict.concerns)} in {verdict.name}: {concern.message}. "
-        f"To split it: {_command(verdict)}"
+        + f"In this commit, {verdict.remark}. " * bool(verdict.remark)
+        + f"To split it: {_command(verdict)}"
     )
 
 
 def _annotations(verdicts: Verdicts, level: str) -> list[str]:
-    """Each tangle's second concern comes before any tangle's first, which is its main one."""
+    """Each tangle's second concern comes before any first, which is its main one or a step."""
 
     def escaped(text: str, special: str = "%") -> str:
         return re.sub(f"[{special}]", lambda match: f"%{ord(match[0]):02X}", inert(text))
@@ -134,7 +147,9 @@ def _annotations(verdicts: Verdicts, level: str) -> list[str]:
         f"::{level} file={escaped(concern.spot.path, '%:,')},line={concern.spot.first},"
         f"endLine={concern.spot.last},title=Tangled commit::"
         + escaped(_explanation(verdict, number, concern))
-        for number, verdict, concern in sorted(found, key=lambda f: f[0] != 2)[:_MAX_ANNOTATIONS]
+        for number, verdict, concern in sorted(found, key=lambda f: (bool(f[2].kind), f[0] != 2))[
+            :_MAX_ANNOTATIONS
+        ]
     ]
 
 

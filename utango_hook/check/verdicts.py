@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import partial
 from typing import NamedTuple
 
-from utango_hook.change.diff import NEW, Change, FileChange
+from utango_hook.change.diff import NEW, Change, FileChange, Line
 from utango_hook.change.reading import read_between
 from utango_hook.errors import UntangleError
 from utango_hook.forecast.outlook import for_marks
@@ -16,12 +16,12 @@ from utango_hook.git.ranges import Range
 from utango_hook.git.refs import pushed_to
 from utango_hook.git.repo import Repo
 from utango_hook.parallel import in_parallel
-from utango_hook.plan.groups import Group
-from utango_hook.propose.repository import verdict_on
+from utango_hook.propose.verdict import verdict_on
 from utango_hook.settings import Settings
 
 _COMMITS_PER_WORKER = 6
 _FORECAST_FILES = 96
+_NEARBY_SPOTS = 200
 _IN_CI = ("GITHUB_ACTIONS", "GITLAB_CI")  # What runs there was pushed, whatever refs it has.
 _EXEMPT = {"fixup": "(fixup|squash|amend)!", "revert": r"(?i)(\S+: )?(revert|reapply)\b"}
 
@@ -33,6 +33,9 @@ class Spot(NamedTuple):
     first: int
     last: int
 
+    def __str__(self) -> str:
+        return f"{self.path}:{self.first}" + f"-{self.last}" * (self.last > self.first)
+
 
 class Concern(NamedTuple):
     message: str
@@ -41,6 +44,7 @@ class Concern(NamedTuple):
     spot: Spot
     touched: Touched  # As `spot`, in the range's last commit.
     forecast: str | None = None
+    kind: str | None = None
 
 
 class Verdict(NamedTuple):
@@ -52,6 +56,8 @@ class Verdict(NamedTuple):
     probability: float = 0.0
     concerns: tuple[Concern, ...] = ()
     is_pushed: bool = False
+    remark: str = ""
+    to_review: tuple[Spot, ...] = ()  # Where steps hide them, the lines that change behaviour.
 
     @property
     def name(self) -> str:
@@ -118,26 +124,40 @@ def _judge(repo: Repo, settings: Settings, last: str, job: _Job) -> Verdict:
     def followed(path: str, numbers: Iterable[int]) -> list[int]:
         return sorted(_line_in(edited[path], n) if path in edited else n for n in numbers)
 
-    concerns = []
-    for group in plan.groups:
-        spot = _spot(change, group)
-        spot = Spot(spot.path, *followed(spot.path, spot[1:]))
-        touched = {p: followed(p, lines) for p, lines in touched_by(change, group.lines).items()}
-        concerns.append(Concern(group.subject, group.reasons, group.paths(change), spot, touched))
-    return verdict._replace(concerns=tuple(concerns))
+    def moved_on(spot: Spot) -> Spot:
+        return Spot(spot.path, *followed(spot.path, spot[1:]))
+
+    concerns, to_review = [], []
+    for group, flat in zip(plan.groups, plan.on(change).groups, strict=True):
+        paths = group.paths(plan.change)
+        spots = list(map(moved_on, _spots(change, flat.lines))) or [Spot(paths[0], 1, 1)]
+        touched = {p: followed(p, lines) for p, lines in touched_by(change, flat.lines).items()}
+        concerns.append(
+            Concern(group.subject, group.reasons, paths, spots[0], touched, None, group.kind)
+        )
+        to_review += [] if group.kind or not any(own.kind for own in plan.groups) else spots
+    return verdict._replace(
+        concerns=tuple(concerns), remark=plan.remark, to_review=tuple(sorted(set(to_review)))
+    )
 
 
-def _spot(change: Change, group: Group) -> Spot:
-    """The group's first run of added lines or, without any, the place of its first removal."""
-    line = min(group.lines, key=lambda n: (n.side != NEW, not change.has_word(n), n))
-    file = change.files[line.file]
-    if line.side != NEW:
-        number = _line_in(file, line.number)
-        return Spot(file.path, number, number)
-    last = line.number
-    while line._replace(number=last + 1) in group.lines:
-        last += 1
-    return Spot(file.path, line.number, last)
+def _spots(change: Change, lines: frozenset[Line]) -> list[Spot]:
+    """Each run of added lines, and then the place of each removal that has none beside it."""
+    spots: list[Spot] = []
+    for line in (
+        sorted(filter(change.has_word, lines), key=lambda n: (n.side != NEW, n))
+        or sorted(lines)[:1]
+    ):
+        file = change.files[line.file]
+        number = line.number if line.side == NEW else _line_in(file, line.number)
+        if line.side == NEW and spots and spots[-1][::2] == (file.path, number - 1):
+            spots[-1] = spots[-1]._replace(last=number)
+        elif line.side == NEW or not any(
+            s.path == file.path and s.first - 3 < number < s.last + 3
+            for s in spots[-_NEARBY_SPOTS:]
+        ):
+            spots.append(Spot(file.path, number, number))
+    return spots
 
 
 def _line_in(file: FileChange, old_number: int) -> int:

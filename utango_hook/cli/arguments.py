@@ -1,6 +1,7 @@
 """The command line's grammar. Each command names the module that runs it."""
 
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
+from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -14,23 +15,34 @@ METHODS = ("model", "one", "file", "def-use", "voters", "kernel")
 
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
+        if "invalid choice" in message and "COMMAND" in message:
+            message = f"{message.split(' (choose')[0].partition(': ')[2]}; paths go after `--`"
         self.exit(2, inert(f"git-untangle: {message}; see `{self.prog} -h`") + "\n")
 
 
 def parse(words: list[str]) -> Namespace:
     # As in git, a key is attached to its option, so that `-S` alone takes no following word.
     attached = {"-S": "--gpg-sign=", "--gpg-sign": "--gpg-sign="}
-    return parser().parse_args([attached.get(word, word) for word in words])
+    end = words.index("--") if "--" in words and words[0] != "forecast" else len(words)
+    main = parser()
+    arguments = main.parse_args([attached.get(word, word) for word in words[:end]])
+    arguments.pathspec = words[end + 1 :]
+    if arguments.pathspec and arguments.module not in ("split", "stage", "absorb"):
+        main.error("this command takes no paths")
+    return arguments
 
 
 def parser() -> ArgumentParser:
     main = _Parser(
-        "git untangle", description="Split a tangled change into clean commits.", allow_abbrev=False
+        "git untangle",
+        "%(prog)s [OPTION...] [-- PATH...]\n       %(prog)s COMMAND ...",
+        "Split a tangled change into clean commits.",
+        allow_abbrev=False,
     )
     main.set_defaults(module="split")
     main.add_argument("--version", action="version", version=f"git-untangle {__version__}")
     _split_options(main)
-    commands = main.add_subparsers(title="commands", metavar="COMMAND")
+    commands = main.add_subparsers(title="commands", metavar="COMMAND", prog=main.prog)
 
     def command(name: str, summary: str) -> ArgumentParser:
         sub = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
@@ -62,10 +74,20 @@ def _count(text: str) -> int:
     return int(text)
 
 
+def _source_options(parser: ArgumentParser, default: Any = None) -> None:
+    add = partial(parser.add_argument, dest="files", action="store_const", default=default)
+    add("-a", "--all", const="tracked", help="take the tracked files' edits, staged or not")
+    add("-A", "--untracked", const="all", help="as -a, with untracked files too")
+
+
 def _plan_options(parser: ArgumentParser, default: Any = None) -> None:
-    add = parser.add_mutually_exclusive_group().add_argument
-    add("--groups", type=_count, metavar="N", default=default, help="ask for N commits")
-    add("--plan", metavar="FILE", default=default, help="use an edited plan; - reads it from input")
+    _source_options(parser, default)
+    add = partial(parser.add_argument, default=default)
+    add("--split", action="store_true", help="ask for the best split into two or more commits")
+    add("-m", "--message", action="append", help="one commit for each, with the lines it describes")
+    add = partial(parser.add_mutually_exclusive_group().add_argument, default=default)
+    add("--groups", type=_count, metavar="N", help="ask for N commits")
+    add("--plan", metavar="FILE", help="use an edited plan; - reads it from input")
 
 
 def _split_options(parser: ArgumentParser) -> None:

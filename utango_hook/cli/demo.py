@@ -11,7 +11,7 @@ from utango_hook.output import say
 
 def run(_: object) -> None:
     repo = make_repo(Path(mkdtemp(prefix="untangle-demo-")))
-    say(f"A feature, a rename and a typo are staged together in {repo.root}", "")
+    say(f"A feature, a typo, and a rename with a fix on one line are staged in {repo.root}", "")
     if not has_terminal():
         untangle(repo, parse(["--dry-run"]))
         say("")

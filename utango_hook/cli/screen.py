@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from utango_hook.cli.main import FAILED
-from utango_hook.git.messages import MessageRules
+from utango_hook.git.messages import MessageRules, in_editor
 from utango_hook.git.repo import Repo
 from utango_hook.plan.editing import Editing
 from utango_hook.plan.groups import Plan
@@ -18,27 +18,42 @@ from utango_hook.plan.message_sheet import Editor
 from utango_hook.rewrite.planning import Planning
 from utango_hook.rewrite.saved_plan import forget_plan, keep_plan, kept_plan
 from utango_hook.tui.app import Untangle
+from utango_hook.tui.outside import Outside
 from utango_hook.tui.review import Outcome, Review
 
 
-def review(planning: Planning, resumes: bool) -> tuple[Plan, Outcome | None, Path | None]:
+def review(planning: Planning) -> tuple[Plan, Outcome | None, Path | None]:
     """The corrected plan, what the user confirmed, and where the corrections are kept."""
-    source, proposal = planning.source, planning.plan()
-    editing = Editing(planning.proposer, proposal, kept_plan(source) if resumes else None)
+    source, proposal, drafter = planning.source, planning.plan(), planning.drafter
+    earlier = kept_plan(source, proposal) if planning.request.is_plain else None
+    editing = Editing(planning.proposal[0], proposal, earlier)
     gc.freeze()  # A collection that walked the whole graph would stall a key.
     gc.set_threshold(20_000)
 
     def keep() -> Path | None:
-        if editing.plan != proposal:
+        if drafter:
+            drafter.stop()
+        if editing.is_corrected:
             return keep_plan(source, editing.plan)
         if editing.is_resumed:
             forget_plan(source)
         return None
 
-    screen = Review(editing, bool(source.stays), partial(_editor, source.repo), planning.forecasts)
+    def require_possible(plan: Plan) -> None:
+        source.index_move(plan, source.trees(plan))
+
+    outside = Outside(
+        source.stays,
+        partial(_editor, source.repo),
+        partial(in_editor, source.repo),
+        planning.forecasts,
+        source.untracked_uses,
+        require_possible,
+        drafter,
+    )
     try:
         with _before_hangup(keep):
-            outcome = Untangle(screen).run()
+            outcome = Untangle(Review(editing, outside)).run()
     finally:
         kept = keep()
     return editing.plan, outcome, kept

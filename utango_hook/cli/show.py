@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from utango_hook.change.diff import WHOLE, Change
+from utango_hook.change.diff import WHOLE
 from utango_hook.forecast.ranking import Forecast, marker
 from utango_hook.plan.groups import Group, Plan
 from utango_hook.text import counted
@@ -11,14 +11,20 @@ from utango_hook.text import counted
 _MOST_FILES = 12
 
 
-def plan_lines(plan: Plan, change: Change, forecasts: list[Forecast]) -> Iterator[str]:
-    verdict = "Tangled" if plan.tangled else "Perhaps tangled" if plan.groups[1:] else "One concern"
+def plan_lines(plan: Plan, stays: str | None, forecasts: list[Forecast]) -> Iterator[str]:
+    change, is_split = plan.change, len(plan.groups) > 1
+    verdict = (
+        "Split as asked" if plan.is_forced else "Perhaps tangled" if is_split else "One concern"
+    )
     commits = counted(len(plan.groups), "commit")
-    yield f"{verdict}: {commits} ({plan.probability:.0%} likely tangled)"
+    odds = plan.remark or f"{plan.probability:.0%} likely tangled"
+    yield f"{'Tangled' if plan.tangled else verdict}: {commits} ({odds})"
     mark = marker(change, forecasts)
     for number, group in enumerate(plan.groups, 1):
         yield ""
-        yield f"{number}. {group.subject}" + ("" if group.is_committed else "  (stays staged)")
+        yield f"{number}. {group.subject}" + (
+            "" if group.is_committed else f"  ({group.fate(stays)})"
+        )
         files = [list(lines) for _, lines in groupby(sorted(group.lines), lambda line: line.file)]
         for lines in files[:_MOST_FILES]:
             size = "whole file" if lines[0].side == WHOLE else Group(frozenset(lines)).size

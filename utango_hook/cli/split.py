@@ -6,13 +6,14 @@ from pathlib import Path
 
 from utango_hook.cli.show import plan_lines
 from utango_hook.cli.stage import report_staged
-from utango_hook.cli.start import open_repo, planning_for, report_records
+from utango_hook.cli.start import open_repo, report_records, request_of, warn_of_untracked
 from utango_hook.errors import UntangleError
 from utango_hook.git.repo import Repo
 from utango_hook.graph.dot import to_dot
 from utango_hook.launcher import command
 from utango_hook.output import say
-from utango_hook.plan.groups import Plan
+from utango_hook.plan.contents import in_whole_lines
+from utango_hook.plan.groups import Destination, Plan
 from utango_hook.plan.json_format import dumps, to_document
 from utango_hook.rewrite.committing import Options
 from utango_hook.rewrite.planning import Planning
@@ -27,26 +28,42 @@ def run(arguments: Namespace) -> None:
 
 
 def untangle(repo: Repo, arguments: Namespace) -> None:
-    planning = planning_for(repo, arguments)
+    prints = arguments.json or arguments.dry_run or arguments.graph or not has_terminal()
+    planning = Planning(repo, request_of(repo, arguments, not (prints or arguments.yes)))
     source = planning.source
     if arguments.graph:
         _write_graph(planning, arguments.graph)
-    if arguments.json:
-        document = to_document(planning.plan(), source.change, source.fingerprint, source.name)
-        print(dumps(document), end="", flush=True)
-    elif planning.has_nothing:
+    if planning.has_nothing and not arguments.json:
         say(source.nothing)
-    elif arguments.yes:
-        _commit(planning, planning.plan(), arguments)
-    elif arguments.dry_run or arguments.graph or not has_terminal():
-        plan = planning.plan()
-        say(*plan_lines(plan, source.change, planning.forecasts()))
-        if arguments.verify:
-            verify(source, plan, arguments.verify)
-        if not arguments.dry_run:
-            say("", "Nothing was committed. Add --yes to commit this plan.")
-    else:
+    elif planning.request.is_on_screen:
         _review(planning, arguments)
+    else:
+        plan = planning.plan()
+        warn_of_untracked(source, plan)
+        if arguments.json:
+            plan = in_whole_lines(plan, source.change) or plan
+            print(
+                dumps(to_document(plan, source.fingerprint, source.described)), end="", flush=True
+            )
+        elif arguments.yes:
+            _commit(planning, plan, arguments)
+        else:
+            _print(planning, plan, arguments)
+
+
+def _print(planning: Planning, plan: Plan, arguments: Namespace) -> None:
+    say(*plan_lines(plan, planning.source.stays, planning.forecasts()))
+    if arguments.verify:
+        verify(planning.source, plan, arguments.verify)
+    if len(plan.groups) == 1 and planning.request.is_plain:
+        say(
+            "",
+            "It cannot be divided into commits that stand alone."
+            if arguments.split
+            else "To split it all the same, add --split.",
+        )
+    if not arguments.dry_run:
+        say("", "Nothing was committed. Add --yes to commit this plan.")
 
 
 def has_terminal() -> bool:
@@ -58,7 +75,9 @@ def _write_graph(planning: Planning, file: Path) -> None:
         with file.open("rb") as existing:
             if existing.read(7) != b"digraph":
                 raise UntangleError(f"{file} exists and is not a graph; name another file")
-    file.write_text(to_dot(planning.proposer.analysis.delta), encoding="utf-8")
+    file.write_text(
+        to_dot(planning.context.analyse(planning.source.change).delta), encoding="utf-8"
+    )
 
 
 def _review(planning: Planning, arguments: Namespace) -> None:
@@ -67,7 +86,7 @@ def _review(planning: Planning, arguments: Namespace) -> None:
 
     source = planning.source
     source.replaced(arguments.force)  # Its refusal comes before any correction is made.
-    plan, outcome, kept = review(planning, resumes=not (arguments.plan or arguments.groups))
+    plan, outcome, kept = review(planning)
     note = f" Your corrections are kept in {kept}, and will be offered again." if kept else ""
     try:
         if outcome is Outcome.COMMIT:
@@ -88,7 +107,9 @@ def _commit(planning: Planning, plan: Plan, arguments: Namespace) -> None:
         report_records(planning.repo)
     say(*(f"{commit.oid[:10]} {commit.subject}" for commit in made), *notes)
     if made:
-        rest = f" The rest stays {planning.source.stays}." * (len(made) < len(plan.groups))
+        rest = f" The rest stays {planning.source.stays}." * any(
+            group.destination is Destination.NONE for group in plan.groups
+        )
         say(f"Made {counted(len(made), 'commit')}.{rest} To take this back: {command()} undo")
 
 

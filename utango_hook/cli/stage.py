@@ -2,9 +2,10 @@
 
 from argparse import Namespace
 
-from utango_hook.cli.start import open_repo, planning_for
+from utango_hook.cli.start import open_repo, request_of, warn_of_untracked
 from utango_hook.launcher import command
 from utango_hook.output import say
+from utango_hook.rewrite.planning import Planning
 from utango_hook.rewrite.records import STAGE, read_record
 from utango_hook.rewrite.stage.staging import Staged, continue_staging, skip_group, start_staging
 
@@ -15,16 +16,23 @@ def run(arguments: Namespace) -> None:
         say(*skip_group(repo))
         return
     staged = None
-    if not (arguments.plan or arguments.groups) and read_record(repo, STAGE):
+    request = request_of(repo, arguments)
+    if request.is_plain and read_record(repo, STAGE):
         staged, notes = continue_staging(repo)
         for note in notes:
             say(note)
     if staged:
         report_staged(staged)
-    elif (planning := planning_for(repo, arguments)).has_nothing:
-        say("Nothing is staged, and no group is waiting.")
+    elif (planning := Planning(repo, request)).has_nothing:
+        say(
+            "Nothing is staged, and no group is waiting."
+            if not request.files
+            else planning.source.nothing
+        )
     else:
-        report_staged(start_staging(planning.source, planning.plan()))
+        plan = planning.plan()
+        warn_of_untracked(planning.source, plan)
+        report_staged(start_staging(planning.source, plan))
 
 
 def report_staged(staged: Staged) -> None:

@@ -1,13 +1,21 @@
 """What the commands that split have in common."""
 
+import os
 import sys
 from argparse import Namespace
 
+from utango_hook.errors import UntangleError
 from utango_hook.git.repo import Repo
+from utango_hook.git.working_files import Pathspec
 from utango_hook.output import complain, warn
+from utango_hook.plan.groups import Plan
 from utango_hook.plan.json_format import MAX_PLAN_BYTES, loads
-from utango_hook.rewrite.planning import Planning, Request
+from utango_hook.propose.wishes import Wish
+from utango_hook.rewrite.planning import Request
+from utango_hook.rewrite.sources.source import Source
+from utango_hook.rewrite.sources.uncommitted import Files
 from utango_hook.rewrite.upkeep import tidy_records
+from utango_hook.text import shortlist
 
 
 def open_repo(start: str = ".") -> Repo:
@@ -21,9 +29,26 @@ def report_records(repo: Repo) -> None:
         (warn if line.startswith(" ") else complain)(line)
 
 
-def planning_for(repo: Repo, arguments: Namespace) -> Planning:
-    document = loads(_read(arguments.plan)) if arguments.plan else None
-    return Planning(repo, Request(arguments.commit, arguments.groups, document))
+def request_of(repo: Repo, arguments: Namespace, is_on_screen: bool = False) -> Request:
+    if arguments.plan and arguments.message:
+        raise UntangleError("a plan has its own messages; drop -m, or --plan")
+    folder = os.path.relpath(os.path.realpath("."), repo.root)
+    return Request(
+        arguments.commit,
+        arguments.files and Files(arguments.files),
+        Pathspec(arguments.pathspec, "" if folder == "." or folder.startswith("..") else folder),
+        Wish(bool(arguments.split), arguments.groups, arguments.message or ()),
+        loads(_read(arguments.plan)) if arguments.plan else None,
+        is_on_screen,
+    )
+
+
+def warn_of_untracked(source: Source, plan: Plan) -> None:
+    for number, paths in enumerate(source.untracked_uses(plan), 1):
+        if paths:
+            complain(
+                f"commit {number} uses {shortlist(paths, 3)}, which stays untracked; -A takes it"
+            )
 
 
 def _read(name: str) -> bytes:

@@ -72,6 +72,10 @@ def pathspec(paths: Collection[str]) -> Collection[str]:
     return paths if sum(map(len, paths)) < _MAX_PATH_BYTES else ()
 
 
+def unmerged_error(path: str) -> UntangleError:
+    return UntangleError(f"{path} is unmerged; resolve the conflict and `git add` it first")
+
+
 def _listed(pairs: list[tuple[str, str]]) -> bytes:
     return "".join(f"{commit} {parent}\n" for commit, parent in pairs).encode()
 
@@ -101,7 +105,7 @@ def _parse_records(output: bytes, position: int = 0) -> tuple[list[Pair], int]:
             os.fsdecode(field) for field in record.groups(b"")
         )
         if status == "U":
-            raise UntangleError(f"{path} is unmerged; resolve the conflict and `git add` it first")
+            raise unmerged_error(path)
         old = Entry(source or path, old_mode, old_oid) if int(old_mode) else None
         files.append(Pair(old, Entry(path, new_mode, new_oid) if int(new_mode) else None))
         position = record.end()

@@ -61,7 +61,7 @@ class Hooks:
 
 
 def _for_hooks(repo: Repo) -> Repo:
-    # Always the real index: hook frameworks hide whatever is missing from the one they see.
+    # Never one commit's index: hook frameworks hide whatever is missing from the one they see.
     return repo.using(**{MUTE_VARIABLE: "skip"}, GIT_EDITOR=":", GIT_INDEX_FILE=repo.index_file)
 
 

@@ -64,14 +64,19 @@ class MessageRules:
 
     def edited(self, text: str) -> str:
         """By the user's editor, in a file whose name makes it treat the text as a message."""
-        editor = self.repo.text("var", "GIT_EDITOR")
-        file = Path(self.repo.git_dir, "untangle", f"edit-{os.getpid()}", "COMMIT_EDITMSG")
-        write_whole(file, self.encoding.encode(text))
-        if self.repo.call("sh", "-c", f'{editor} "$@"', editor, str(file)):
-            raise UntangleError(f"the editor ({editor}) failed; what it saved is in {file}")
-        text = self.encoding.decode(file.read_bytes()).removeprefix("\ufeff")
-        shutil.rmtree(file.parent)
-        return text
+        content = in_editor(self.repo, "COMMIT_EDITMSG", self.encoding.encode(text))
+        return self.encoding.decode(content).removeprefix("\ufeff")
+
+
+def in_editor(repo: Repo, name: str, content: bytes) -> bytes:
+    editor = repo.text("var", "GIT_EDITOR")
+    file = Path(repo.git_dir, "untangle", f"edit-{os.getpid()}", name)
+    write_whole(file, content)
+    if repo.call("sh", "-c", f'{editor} "$@"', editor, str(file)):
+        raise UntangleError(f"the editor ({editor}) failed; what it saved is in {file}")
+    content = file.read_bytes()
+    shutil.rmtree(file.parent)
+    return content
 
 
 def read_prepared(repo: Repo) -> dict[str, str]:

@@ -149,6 +149,11 @@ class Repo(NamedTuple):
         entries = (self.ask("config", "-z", "--get-regexp", pattern) or "").split("\0")[:-1]
         return [entry.partition("\n")[::2] for entry in entries]
 
+    def naming(self, folder: str, *arguments: str) -> list[str]:
+        """The paths that a command lists. Pathspecs are as the user types them in `folder`."""
+        start = ("-C", f"./{folder}", "--no-literal-pathspecs")
+        return self.text(*start, arguments[0], "-z", *arguments[1:]).split("\0")[:-1]
+
     def is_enabled(self, key: str) -> bool:
         return self.text("config", "--type=bool", "--default=false", key) == "true"
 
@@ -196,6 +201,6 @@ def _anchored(environment: Mapping[str, str], start: str) -> dict[str, str]:
 
 
 def _failure(arguments: tuple[str, ...], complaint: bytes) -> GitError:
-    command = next(word for word in arguments if word[0] != "-" and "=" not in word)
+    command = next(word for word in arguments if re.fullmatch("[a-z][-a-z]*", word))
     reason = " ".join(complaint.decode(errors="replace").split()) or "no reason given"
     return GitError(f"git {command} failed: {reason}")

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -83,3 +83,10 @@ def scratch_repo(repo: Repo, folder: Path) -> Repo:
     for key, value in dict(borrowed).items():
         scratch.run("config", key, value or "true")
     return scratch
+
+
+def keep_objects(store: Repo, repo: Repo, objects: Iterable[str]) -> None:
+    """Copy them from `throwaway_objects` into the repository."""
+    listing = "".join(f"{oid}\n" for oid in objects).encode()
+    pack = store.run("pack-objects", "--stdout", "--quiet", "--local", "--window=0", stdin=listing)
+    repo.run("unpack-objects", "-q", stdin=pack)

@@ -22,6 +22,11 @@ def edited_trees(repo: Repo, base: str | None, edits: Iterable[list[Entry]]) -> 
             yield scratch.text("write-tree", "--missing-ok")
 
 
+def with_entries(repo: Repo, tree: str, entries: list[Entry]) -> str:
+    [result] = edited_trees(repo, tree, [entries])
+    return result
+
+
 def staged_tree(repo: Repo) -> str:
     """From a copy, since `write-tree` locks and rewrites the index that it reads."""
     with index_copy(repo) as scratch:

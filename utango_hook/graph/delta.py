@@ -2,10 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
-from itertools import accumulate
 from typing import NamedTuple
-
-from tree_sitter import Tree
 
 from utango_hook.change.diff import NEW, OLD, Change, FileChange, Line, file_lines
 from utango_hook.change.pairing import Place, places
@@ -15,10 +12,9 @@ from utango_hook.graph.blocks import add_blocks
 from utango_hook.graph.near_change import Focus
 from utango_hook.graph.nodes import BOTH, Edge, Graph, Kind, Link, Node
 from utango_hook.graph.pdg import statement_graph
-from utango_hook.graph.syntax import Syntax, syntax_of
+from utango_hook.graph.syntax import syntax_of, trees_of
 
 _MAX_NAMESAKES = 8
-_MAX_REUSED_HUNKS = 50
 
 
 class Delta(NamedTuple):
@@ -67,7 +63,7 @@ def _add_file(delta: Delta, index: int, file: FileChange, mentioned: set[bytes])
     syntax = None if role is Role.GENERATED else syntax_of(file.path)
     is_prose = role in (Role.DOC, Role.CHANGELOG) and not syntax
     graphs = []
-    for side, tree in enumerate(_trees(file, syntax)):
+    for side, tree in enumerate(trees_of(file, syntax.grammar) if syntax else (None, None)):
         lines, focus = file.versions[side], Focus.on(file, side, mentioned)
         graph = statement_graph(root, lines, focus, syntax, tree)
         if graph is None:
@@ -76,23 +72,6 @@ def _add_file(delta: Delta, index: int, file: FileChange, mentioned: set[bytes])
         _own_lines(delta, graph, root, side, focus)
         graphs.append(graph)
     _merge(delta, index, *graphs)
-
-
-def _trees(file: FileChange, syntax: Syntax | None) -> Iterator[Tree | None]:
-    old = syntax.parse(file.versions[OLD]) if syntax else None
-    yield old
-    # Reusing the old tree is faster, but error recovery then depends on it.
-    if old and not old.root_node.has_error and len(file.hunks) <= _MAX_REUSED_HUNKS:
-        starts = [[0, *accumulate(map(len, lines))] for lines in file.versions]
-        for removed, added in reversed(file.hunks):
-            row = removed.start - 1
-            start, end = starts[OLD][row], starts[OLD][removed.stop - 1]
-            size = starts[NEW][added.stop - 1] - starts[NEW][added.start - 1]
-            points = (row, 0), (row + len(removed), 0), (row + len(added), 0)
-            old.edit(start, end, start + size, *points)
-    else:
-        old = None
-    yield syntax.parse(file.versions[NEW], old) if syntax else None
 
 
 def _own_lines(delta: Delta, graph: Graph, root: Node, side: int, focus: Focus) -> None:

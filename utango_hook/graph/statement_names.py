@@ -17,7 +17,7 @@ from utango_hook.graph.syntax import (
 
 DEFINITIONS = (Kind.FUNCTION, Kind.TYPE)
 # These hold what a pattern is matched against or typed as, never the names it binds.
-_OPERANDS = {"type", "value", "right", "key", "size", "parameters", "default_value", "condition"}
+OPERANDS = {"type", "value", "right", "key", "size", "parameters", "default_value", "condition"}
 # Run in the statement's own head, like `e := f()` in `if e := f(); e != nil`.
 _HEAD_FIELDS = {"initializer", "init", "update"}
 _IMPORTED = re.compile(rb"(?<=import )\w\w+(?=\.)|\b\w\w+(?=\s*[,;})\"]|\s+from\b|\s*$)")
@@ -65,7 +65,7 @@ class StatementNames:
                 child_role = roles.get(field) or roles.get(index, 0) if roles else 0
                 if child_role == MEMBER:
                     child_role |= role
-                elif role and not child_role and field not in _OPERANDS and passes_role_on(type):
+                elif role and not child_role and field not in OPERANDS and passes_role_on(type):
                     child_role = role
             # A prototype's parameters are no more visible outside than a function's.
             hidden = inner or child_type == "parameter_list"

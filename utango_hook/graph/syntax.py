@@ -4,11 +4,13 @@ import re
 from functools import cache
 from importlib.machinery import PathFinder
 from importlib.util import find_spec, module_from_spec
+from itertools import accumulate
 from types import ModuleType
 from typing import Any
 
 import tree_sitter
 
+from utango_hook.change.diff import NEW, OLD, FileChange
 from utango_hook.change.words import MAX_LINE_BYTES
 from utango_hook.graph.languages import Language, language_of
 from utango_hook.graph.nodes import Kind
@@ -18,7 +20,10 @@ DECLARED, ASSIGNED, UPDATED, CALLED, MEMBER = 1, 2, 4, 8, 16
 
 _MAX_PARSE_STEPS = 20_000  # Progress reports, which come every hundred parser operations.
 _MAX_READ_BYTES = 8 << 20
+_MAX_REUSED_HUNKS = 50
 _CHUNK_BYTES = 1 << 10
+_KEPT_BYTES = 1 << 20  # Of source whose trees are kept, since steps and the graph both ask.
+_recent: dict[tuple[tree_sitter.Language, bytes], tree_sitter.Tree | None] = {}
 _PATTERN = re.compile("pattern|list$|declarator|tuple|parameter|^variable_name|pair|generic")
 
 
@@ -74,7 +79,17 @@ def parse(
     """
     if max(map(len, lines), default=0) > MAX_LINE_BYTES:
         return None
-    source = b"".join(lines)
+    key = grammar, b"".join(lines)
+    if key not in _recent:
+        while sum(len(source) for _, source in _recent) > _KEPT_BYTES:
+            del _recent[next(iter(_recent))]
+        _recent[key] = _parsed(*key, earlier)
+    return _recent[key]
+
+
+def _parsed(
+    grammar: tree_sitter.Language, source: bytes, earlier: tree_sitter.Tree | None
+) -> tree_sitter.Tree | None:
     steps = _MAX_PARSE_STEPS + len(source) // 20
     reads = (_MAX_READ_BYTES + 8 * len(source)) // _CHUNK_BYTES
 
@@ -125,3 +140,18 @@ _compiled = cache(Syntax)
 def syntax_of(path: str) -> Syntax | None:
     language = language_of(path)
     return _compiled(language) if language else None
+
+
+def trees_of(file: FileChange, grammar: tree_sitter.Language) -> list[tree_sitter.Tree | None]:
+    old, edited = parse(grammar, file.versions[OLD]), None
+    # Reusing the old tree is faster, but error recovery then depends on it.
+    if old and not old.root_node.has_error and 0 < len(file.hunks) <= _MAX_REUSED_HUNKS:
+        edited = old.copy()
+        starts = [[0, *accumulate(map(len, lines))] for lines in file.versions]
+        for removed, added in reversed(file.hunks):
+            row = removed.start - 1
+            start, end = starts[OLD][row], starts[OLD][removed.stop - 1]
+            size = starts[NEW][added.stop - 1] - starts[NEW][added.start - 1]
+            points = (row, 0), (row + len(removed), 0), (row + len(added), 0)
+            edited.edit(start, end, start + size, *points)
+    return [old, parse(grammar, file.versions[NEW], edited)]

@@ -55,11 +55,17 @@ def syntax_errors(path: str, content: bytes, model: bytes = b"") -> Counter[obje
         found["empty body"] = len(re.findall(_EMPTY_SHELL_BODY, content))
     if not language_of(path) and extension(path) not in _STRICT:
         found += imbalance(path, content, model)
+    found["parser"] = is_rejected(path, content)
+    return +found
+
+
+def is_rejected(path: str, content: bytes) -> bool:
+    """By the language's own parser, where Python comes with one."""
     try:
         _STRICT.get(extension(path), len)(content)
     except (SyntaxError, ValueError, LookupError, RecursionError, MemoryError, expat.ExpatError):
-        found["parser"] = 1
-    return +found
+        return True
+    return False
 
 
 def _grammar_for(path: str, content: bytes) -> str | None:

@@ -62,7 +62,7 @@ def _warning(
     repo: Repo, settings: "Settings", pending: "Callable[[], Pending | None]"
 ) -> list[str]:
     from utango_hook.change.reading import read_between
-    from utango_hook.propose.repository import verdict_on
+    from utango_hook.propose.verdict import verdict_on
 
     if not (found := pending()):
         return []
@@ -74,4 +74,4 @@ def _warning(
         return []
     from utango_hook.hook.advice import advice
 
-    return advice(repo, plan, change, settings.mode == "block", bool(amended))
+    return advice(repo, plan, settings.mode == "block", bool(amended))

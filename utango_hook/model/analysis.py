@@ -26,10 +26,11 @@ class Analysis:
         recent_edits: Callable[[], list[set[int]]] = list,
         model: str = SHIPPED,
         ignored: Collection[int] = (),
+        is_fine: bool = False,
     ) -> None:
         self.change, self.model, self._recent_edits = change, model, recent_edits
         self.delta = build_delta(change, ignored)
-        self.units = find_units(self.delta)
+        self.units = find_units(self.delta, is_fine)
 
     @cached_property
     def card(self) -> Card:

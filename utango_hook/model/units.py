@@ -1,7 +1,7 @@
 """Units: the pieces of hunks that the model puts into groups."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
 from utango_hook.change.diff import NEW, OLD, Line, file_lines
@@ -22,7 +22,8 @@ class Unit(NamedTuple):
     lines: list[Line]
 
 
-def find_units(delta: Delta) -> list[Unit]:
+def find_units(delta: Delta, is_fine: bool = False) -> list[Unit]:
+    """`is_fine` cuts between the statements of a function too."""
     units = []
     whole: dict[str | int, Unit] = {}  # A bundle, or a file without lines.
     for file, hunks in enumerate(delta.places):
@@ -32,15 +33,17 @@ def find_units(delta: Delta) -> list[Unit]:
                 units.append(unit)
             unit.lines.extend(file_lines(file, delta.change.files[file]))
         for hunk, places in enumerate(hunks):
-            units += [Unit(file, hunk, lines) for lines in _pieces(delta, file, places)]
+            units += [Unit(file, hunk, lines) for lines in _pieces(delta, file, places, is_fine)]
     return _coarsened(units, delta)
 
 
-def _pieces(delta: Delta, file: int, places: list[Place]) -> list[list[Line]]:
+def _pieces(delta: Delta, file: int, places: list[Place], is_fine: bool) -> list[list[Line]]:
     """Cut a hunk between functions, imports, members, keys and list items."""
     rows = [[Line(file, side, n) for side, n in zip((OLD, NEW), place) if n] for place in places]
-    anchors = _anchors(delta, rows)
-    small = {anchor for anchor in anchors if anchor and anchor.kind is not Kind.FUNCTION}
+    anchors = _anchors(delta, rows, _statement if is_fine else _anchor)
+    small = {
+        anchor for anchor in anchors if anchor and anchor.kind is not Kind.FUNCTION and not is_fine
+    }
     first_small = next((anchor for anchor in anchors if anchor in small), None)
     pieces: dict[Node | None, list[Line]] = defaultdict(list)
     for row, anchor in zip(rows, anchors):
@@ -48,9 +51,11 @@ def _pieces(delta: Delta, file: int, places: list[Place]) -> list[list[Line]]:
     return list(pieces.values())
 
 
-def _anchors(delta: Delta, rows: list[list[Line]]) -> list[Node | None]:
+def _anchors(
+    delta: Delta, rows: list[list[Line]], anchor_for: Callable[[Node], Node | None]
+) -> list[Node | None]:
     owners = {delta.owners[line] for row in rows for line in row}
-    anchor_of = {owner: _anchor(owner) for owner in owners}
+    anchor_of = {owner: anchor_for(owner) for owner in owners}
     found = [[anchor_of[delta.owners[line]] for line in row] for row in rows]
     successors = {row[0]: row[1] for row in reversed(found) if len(row) == 2 and all(row)}
     anchors = [row[1] if len(row) == 2 else successors.get(row[0], row[0]) for row in found]
@@ -74,6 +79,14 @@ def _anchor(node: Node) -> Node | None:
             break
         node = parent
     return node
+
+
+def _statement(node: Node) -> Node | None:
+    """The outermost statement that is added or removed with this one."""
+    while node.parent and node.parent.lines and node.parent.kind is not Kind.FUNCTION:
+        node = node.parent
+    is_new_body = node.parent and node.parent.lines and node.parent.label == node.label
+    return None if node.kind is Kind.COMMENT else node.parent if is_new_body else node
 
 
 def _coarsened(units: list[Unit], delta: Delta) -> list[Unit]:

@@ -1,70 +1,42 @@
 """What each file holds after each commit, derived from the lines taken so far."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from utango_hook.change.diff import NEW, OLD, Change, FileChange, Line
-from utango_hook.change.pairing import places
+from utango_hook.change.diff import Change, Line
+from utango_hook.change.layers import chains, text_with
 from utango_hook.change.paths import folder
 from utango_hook.errors import UntangleError
 from utango_hook.git.objects import Entry
-from utango_hook.plan.groups import positions
+from utango_hook.plan.groups import Plan, positions
 
 
-class Step(NamedTuple):
-    """One commit's effect on one file. With `content`, the entry's object id is yet to be made."""
+class State(NamedTuple):
+    """A file after one commit. With `content`, the entry's object id is yet to be made."""
 
     group: int
-    file: int
+    file: int  # Where its first layer is listed.
     entry: Entry | None
     content: bytes | None = None
 
 
-def content_with(file: FileChange, taken: Callable[[int, int], bool]) -> bytes:
-    """The file with those (side, number) lines removed or added, and the rest as they were."""
-    old, new = file.versions
-    lines: list[bytes] = []
-    position = 0
-    for hunk in file.hunks:
-        lines += old[position : hunk.removed.start - 1]
-        position = hunk.removed.stop - 1
-        states = {taken(side, number) for side in (OLD, NEW) for number in hunk[side]}
-        if len(states) == 1:
-            side = NEW if True in states else OLD
-            lines += file.versions[side][hunk[side].start - 1 : hunk[side].stop - 1]
-            continue
-        for removed, added in places(file, hunk):
-            if removed and not taken(OLD, removed):
-                lines.append(old[removed - 1])
-            if added and taken(NEW, added):
-                lines.append(new[added - 1])
-    lines += old[position:]
-    return joined_lines(lines, old[:1] + new[:1])
-
-
-def joined_lines(lines: list[bytes], models: list[bytes]) -> bytes:
-    """A last line without an ending gets one like the `models`' when another line follows it."""
-    ending = b"\r\n" if any(line.endswith(b"\r\n") for line in models) else b"\n"
-    ended = (line if line.endswith(b"\n") else line + ending for line in lines[:-1])
-    return b"".join([*ended, *lines[-1:]])
-
-
-def steps(change: Change, parts: Sequence[Iterable[Line]]) -> Iterator[Step]:
+def states(change: Change, parts: Sequence[Iterable[Line]]) -> Iterator[State]:
     """Creation, rename and mode go with a file's first group, and deletion with its last."""
-    group_of = positions(parts)
-    groups = defaultdict(set)
-    for line, group in group_of.items():
-        groups[line.file].add(group)
-    for index, file in enumerate(change.files):
-        *earlier, last = sorted(groups[index])
+    shares: dict[int, dict[int, list[Line]]] = defaultdict(lambda: defaultdict(list))
+    for group, lines in enumerate(parts):
+        for line in lines:
+            shares[line.file][group].append(line)
+    for chain in chains(change):
+        *earlier, last = sorted({group for index in chain for group in shares[index]})
+        taken: set[Line] = set()
         for group in earlier:
-            content = content_with(
-                file,
-                lambda side, number: group_of[Line(index, side, number)] <= group,  # noqa: B023
-            )
-            yield Step(group, index, file.new or file.old, content)
-        yield Step(last, index, file.new)
+            taken.update(line for index in chain for line in shares[index].get(group, ()))
+            file = change.files[next(n for n in reversed(chain) if min(shares[n]) <= group)]
+            has_lines = any(change.files[index].hunks for index in chain)
+            content = b"".join(text_with(change, chain, taken)) if has_lines else None
+            yield State(group, chain[0], file.new or file.old, content)
+        yield State(last, chain[0], change.files[chain[-1]].new)
 
 
 def collisions(change: Change) -> Iterator[tuple[int, int]]:
@@ -95,3 +67,18 @@ def check_collisions(change: Change, parts: Sequence[Iterable[Line]]) -> None:
 def _folders(path: str) -> Iterator[str]:
     while path := folder(path):
         yield path
+
+
+def in_whole_lines(plan: Plan, whole: Change) -> Plan | None:
+    """The same commits without interim versions, if whole lines can make them."""
+
+    def contents(own: Plan) -> set[tuple[object, ...]]:
+        found = states(own.change, [group.lines for group in own.in_effect_order()])
+        return {
+            (group, own.change.files[file].old, entry and entry[:2], content)
+            for group, file, entry, content in found
+        }
+
+    flat = plan.on(whole)
+    is_complete = all(group.lines for group in flat.groups)
+    return flat if flat is plan or (is_complete and contents(flat) == contents(plan)) else None

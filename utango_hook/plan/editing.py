@@ -1,11 +1,20 @@
 """A plan under correction, with undo and redo."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
 from utango_hook.change.diff import Change, Line
-from utango_hook.plan.groups import Destination, Group, Plan, merged, positions
+from utango_hook.plan.carrying_over import carried_over
+from utango_hook.plan.groups import (
+    Destination,
+    Group,
+    Plan,
+    matching,
+    merged,
+    with_true_marks,
+)
+from utango_hook.plan.hunk_editing import with_hunk_text
 from utango_hook.plan.order import Need, Parts, best_place, unmet
 
 _RESIZE_TRIES = 4
@@ -26,22 +35,50 @@ class Adviser(Protocol):
 
     def unsure(self, parts: Parts) -> set[Line]: ...
 
+    def sort_of(self, lines: frozenset[Line]) -> str | None: ...
+
+    def without(self, sort: str | None) -> "Adviser": ...
+
+    def over(self, change: Change) -> "Adviser": ...
+
 
 class _State(NamedTuple):
     """An empty message stands for the draft, which follows the group's lines."""
 
+    adviser: Adviser
     groups: tuple[Group, ...]
     pinned: frozenset[Line]  # Placed by hand.
     level: int  # How many groups the model was last asked for.
 
 
 class Editing:
-    def __init__(self, proposer: Adviser, proposal: Plan, earlier: Plan | None = None) -> None:
-        self.proposer, self._proposal = proposer, proposal
-        self._drafts: dict[frozenset[Line], Group] = {}
-        self._history = [self._adopted(plan) for plan in (proposal, earlier) if plan]
+    def __init__(self, adviser: Adviser, proposal: Plan, earlier: Plan | None = None) -> None:
+        self._proposal = proposal
+        self._drafts: dict[Adviser, dict[frozenset[Line], Group]] = defaultdict(dict)
+        self._history = [self._adopted(adviser, plan) for plan in (proposal, earlier) if plan]
         self._now = len(self._history) - 1
         self.is_resumed = earlier is not None
+
+    @property
+    def adviser(self) -> Adviser:
+        return self._state.adviser
+
+    @property
+    def change(self) -> Change:
+        return self.adviser.change
+
+    @property
+    def is_corrected(self) -> bool:
+        return self._now > 0
+
+    @property
+    def drafted(self) -> list[frozenset[Line]]:
+        """The commits whose message nobody has written."""
+        return [g.lines for g in self._state.groups if g.is_committed and not g.message]
+
+    def redraft(self, adviser: Adviser, messages: dict[frozenset[Line], str]) -> None:
+        for lines, message in messages.items():
+            self._drafts[adviser][lines] = self._drafted(adviser, lines)._replace(message=message)
 
     @property
     def parts(self) -> list[frozenset[Line]]:
@@ -49,17 +86,16 @@ class Editing:
 
     @property
     def plan(self) -> Plan:
-        if self._now == 0:
-            return self._proposal
-        return self._proposal._replace(groups=tuple(map(self._shown, self._state.groups)))
+        groups = tuple(map(self._shown, self._state.groups))
+        return with_true_marks(self._proposal._replace(change=self.change, groups=groups))
 
     @property
     def pinned(self) -> frozenset[Line]:
         return self._state.pinned
 
     def problems(self) -> list[Need]:
-        in_order = Plan(self._state.groups).in_effect_order()
-        return unmet([group.lines for group in in_order], self.proposer.needs)
+        in_order = Plan(self.change, self._state.groups).in_effect_order()
+        return unmet([group.lines for group in in_order], self.adviser.needs)
 
     def move(self, lines: frozenset[Line], target: int) -> int:
         """One past the last group makes a new one. Gives the target's index afterwards."""
@@ -87,17 +123,56 @@ class Editing:
             ]
         )
 
-    def toggle(self, index: int) -> None:
+    def toggle(self, index: int, destination: Destination, check: Callable[[Plan], None]) -> None:
         groups = list(self._state.groups)
-        destination = Destination.NONE if groups[index].is_committed else Destination.NEW_COMMIT
-        groups[index] = groups[index]._replace(destination=destination)
+        is_there = groups[index].destination is destination
+        groups[index] = groups[index]._replace(
+            destination=Destination.NEW_COMMIT if is_there else destination
+        )
+        if destination is Destination.WORKING_FILES:
+            check(Plan(self.change, tuple(groups)))
         self._record(groups)
+
+    def keep_whole(self) -> None:
+        """One commit of all that is committed now."""
+        groups = self._state.groups
+        if committed := [group for group in groups if group.is_committed]:
+            whole = [merged(committed), *(group for group in groups if not group.is_committed)]
+            is_layered = any(file.layer < 0 for file in self.change.files)
+            self._relayer(self.adviser.without(None) if is_layered else self.adviser, whole, 1)
+
+    def dissolve(self, index: int) -> bool:
+        """Give a layer's lines back to the commits of the lines around them."""
+        groups = list(self._state.groups)
+        if not (sort := self.adviser.sort_of(groups[index].lines)) or len(groups) < 2:
+            return False
+        gone = groups.pop(index)
+        heir = max(
+            range(len(groups)),
+            key=lambda n: (
+                groups[n].is_committed,
+                not self.adviser.sort_of(groups[n].lines),
+                len(groups[n].lines),
+            ),
+        )
+        groups[heir] = merged([groups[heir], gone._replace(lines=frozenset())])
+        self._relayer(self.adviser.without(sort), groups, max(self._state.level - 1, 1), heir)
+        return True
+
+    def rewrite(self, index: int, line: Line, text: list[bytes]) -> None:
+        """Let a commit leave that text in the line's hunk. A new commit does the rest."""
+        plan = with_hunk_text(Plan(self.change, self._state.groups), index, line, text)
+        self._record(plan.groups, adviser=self.adviser.over(plan.change))
+
+    def _relayer(self, adviser: Adviser, groups: list[Group], level: int, heir: int = 0) -> None:
+        if plan := carried_over(Plan(self.change, tuple(groups)), adviser.change, heir=heir):
+            self._record(plan.without_empty_groups().groups, level=level, adviser=adviser)
 
     def resize(self, step: int) -> bool:
         """Ask the model for more or fewer groups, leaving what was placed by hand where it is."""
         level = self._state.level
         for count in range(level + step, max(level + step * (_RESIZE_TRIES + 1), 0), step):
-            groups = self._regrouped(self.proposer.parts_for(count))
+            groups = self._regrouped(self.adviser.parts_for(count))
             if (len(groups) - len(self._state.groups)) * step > 0:
                 self._record(groups, level=count)
                 return True
@@ -113,44 +188,59 @@ class Editing:
     def _state(self) -> _State:
         return self._history[self._now]
 
-    def _drafted(self, lines: frozenset[Line]) -> Group:
+    def _drafted(self, adviser: Adviser, lines: frozenset[Line]) -> Group:
         """A very large group keeps its draft through small corrections, so that keys stay quick."""
-        if lines not in self._drafts:
-            earlier = self._drafts.values() if len(lines) > _SLOW_TO_DRAFT else ()
-            alike = (draft for draft in earlier if 20 * len(draft.lines ^ lines) < len(lines))
-            self._drafts[lines] = next(alike, None) or self.proposer.group(lines)
-        return self._drafts[lines]
+        drafts = self._drafts[adviser]
+        if lines not in drafts:
+            earlier = (
+                drafts.values()
+                if len(lines) > _SLOW_TO_DRAFT and not adviser.sort_of(lines)
+                else ()
+            )
+            alike = (d for d in earlier if not d.kind and 20 * len(d.lines ^ lines) < len(lines))
+            drafts[lines] = next(alike, None) or adviser.group(lines)
+        return drafts[lines]
 
     def _shown(self, group: Group) -> Group:
-        draft = self._drafted(group.lines)
-        return group._replace(message=group.message or draft.message, reasons=draft.reasons)
+        draft = self._drafted(self.adviser, group.lines)
+        return draft._replace(
+            lines=group.lines, message=group.message or draft.message, destination=group.destination
+        )
 
     def _record(
-        self, groups: Sequence[Group], pinned: frozenset[Line] | None = None, level: int = 0
+        self,
+        groups: Sequence[Group],
+        pinned: frozenset[Line] = frozenset(),
+        level: int = 0,
+        adviser: Adviser | None = None,
     ) -> None:
-        if tuple(groups) != self._state.groups:
-            state = _State(tuple(groups), pinned or self.pinned, level or self._state.level)
+        now, adviser = self._state, adviser or self.adviser
+        if (adviser, tuple(groups)) != now[:2]:
+            pinned = (pinned or now.pinned) if adviser is now.adviser else frozenset()
             self._now += 1
-            self._history[self._now :] = [state]
+            self._history[self._now :] = [
+                _State(adviser, tuple(groups), pinned, level or now.level)
+            ]
 
-    def _adopted(self, plan: Plan) -> _State:
+    def _adopted(self, adviser: Adviser, plan: Plan) -> _State:
         """Lines that are not where the model would have put them count as placed by hand."""
+        adviser = adviser.over(plan.change)
         parts = [group.lines for group in plan.groups]
-        level = len(parts) if plan is self._proposal else len(self._proposal.groups)
-        proposed = self.proposer.parts_for(level)
-        agreed = [parts[old] & proposed[new] for new, old in _matching(proposed, parts).items()]
+        level = max(len(self._proposal.committed), 1)
+        proposed = adviser.parts_for(level)
+        agreed = [parts[old] & proposed[new] for new, old in matching(proposed, parts).items()]
         groups = (
             group._replace(message="")
-            if group.message == self._drafted(group.lines).message
+            if group.message == self._drafted(adviser, group.lines).message
             else group
             for group in plan.groups
         )
-        return _State(tuple(groups), frozenset().union(*parts).difference(*agreed), level)
+        return _State(adviser, tuple(groups), frozenset().union(*parts).difference(*agreed), level)
 
     def _regrouped(self, proposed: list[frozenset[Line]]) -> list[Group]:
         old = self._state.groups
         free = [part - self.pinned for part in proposed]
-        heirs = _matching(free, self.parts)
+        heirs = matching(free, self.parts)
         groups = [group._replace(lines=group.lines & self.pinned) for group in old]
         for new, index in heirs.items():
             groups[index] = groups[index]._replace(lines=groups[index].lines | free[new])
@@ -161,17 +251,6 @@ class Editing:
         groups = [group for group in groups if group.lines]
         fresh = [Group(part) for new, part in enumerate(free) if part and new not in heirs]
         for group in fresh:
-            place = best_place(group.lines, [g.lines for g in groups], self.proposer.needs)
+            place = best_place(group.lines, [g.lines for g in groups], self.adviser.needs)
             groups.insert(place, group)
         return groups
-
-
-def _matching(new: list[frozenset[Line]], old: list[frozenset[Line]]) -> dict[int, int]:
-    """Each new part's counterpart among the old, one to one, largest overlap first."""
-    old_of = positions(old)
-    overlaps = Counter((index, old_of[line]) for index, part in enumerate(new) for line in part)
-    found: dict[int, int] = {}
-    for (new_index, old_index), _ in sorted(overlaps.items(), key=lambda item: (-item[1], item[0])):
-        if new_index not in found and old_index not in found.values():
-            found[new_index] = old_index
-    return found

@@ -1,23 +1,31 @@
 """A plan: which commit takes each changed line."""
 
+from collections import Counter
 from collections.abc import Iterable
-from enum import Enum
+from enum import IntEnum
 from typing import NamedTuple
 
 from utango_hook.change.diff import NEW, OLD, Change, Line
+from utango_hook.change.layers import chains, counterparts
 from utango_hook.git.trailers import joined
 
 
-class Destination(Enum):
-    NEW_COMMIT = "a new commit"
-    NONE = "none"  # It stays as it is.
+class Destination(IntEnum):
+    """In the order in which groups take effect."""
+
+    NEW_COMMIT = 0
+    NONE = 1  # It stays as it is.
+    WORKING_FILES = 2  # It leaves the index.
 
 
 class Group(NamedTuple):
+    """`kind` names the mechanical step that the group was checked to be."""
+
     lines: frozenset[Line]
     message: str = ""
     reasons: tuple[str, ...] = ()
     destination: Destination = Destination.NEW_COMMIT
+    kind: str | None = None
 
     @property
     def is_committed(self) -> bool:
@@ -32,24 +40,44 @@ class Group(NamedTuple):
         sides = [line.side for line in self.lines]
         return f"+{sides.count(NEW)} -{sides.count(OLD)}"
 
+    def fate(self, stays: str | None) -> str:
+        """Of a group that is not committed. `stays` says how its source leaves one."""
+        return f"stays {stays}" if self.destination is Destination.NONE else "leaves the index"
+
     def paths(self, change: Change) -> list[str]:
-        return [change.files[file].path for file in sorted({line.file for line in self.lines})]
+        return sorted({change.files[file].path for file in {line.file for line in self.lines}})
 
 
 class Plan(NamedTuple):
     """Groups are in commit order. `tangled` is the stricter verdict that the hook acts on."""
 
+    change: Change
     groups: tuple[Group, ...]
     tangled: bool = False
     probability: float = 0.0
+    remark: str = ""  # Why it is tangled, where numbers can say so.
+    is_forced: bool = False  # It was split on request, and looks like one concern.
 
     @property
     def committed(self) -> list[Group]:
         return [group for group in self.groups if group.is_committed]
 
     def in_effect_order(self) -> list[Group]:
-        """What stays staged comes after every commit."""
-        return sorted(self.groups, key=lambda group: not group.is_committed)
+        return sorted(self.groups, key=lambda group: group.destination)
+
+    def without_empty_groups(self) -> "Plan":
+        return self._replace(groups=tuple(group for group in self.groups if group.lines))
+
+    def on(self, whole: Change) -> "Plan":
+        """As near as whole lines of the undivided change come to it. A group may get none."""
+        if self.change.files == whole.files:
+            return self
+        group_of = positions(group.lines for group in self.groups)
+        members: list[list[Line]] = [[] for _ in self.groups]
+        for line, counterpart in counterparts(whole, self.change).items():
+            members[group_of[counterpart]].append(line)
+        groups = (group._replace(lines=frozenset(own)) for group, own in zip(self.groups, members))
+        return self._replace(change=whole, groups=tuple(groups))
 
 
 def subject_of(message: str) -> str:
@@ -68,3 +96,39 @@ def positions(parts: Iterable[Iterable[Line]]) -> dict[Line, int]:
     for index, lines in enumerate(parts):
         found |= dict.fromkeys(lines, index)
     return found
+
+
+def matching(new: list[frozenset[Line]], old: list[frozenset[Line]]) -> dict[int, int]:
+    """Each new part's counterpart among the old, one to one, largest overlap first."""
+    old_of = positions(old)
+    overlaps = Counter((index, old_of[line]) for index, part in enumerate(new) for line in part)
+    found: dict[int, int] = {}
+    for (new_index, old_index), _ in sorted(overlaps.items(), key=lambda item: (-item[1], item[0])):
+        if new_index not in found and old_index not in found.values():
+            found[new_index] = old_index
+    return found
+
+
+def with_true_marks(plan: Plan) -> Plan:
+    """A step was checked on its own two versions, so it is none where a file's layers are mixed."""
+    files, ordered = plan.change.files, plan.in_effect_order()
+    if not any(group.kind for group in ordered):
+        return plan
+    held = [{line.file for line in group.lines} for group in ordered]
+    chain_of = {index: chain for chain in chains(plan.change) for index in chain}
+
+    def is_in_place(at: int) -> bool:
+        earlier, later = set().union(*held[:at]), set().union(*held[at + 1 :])
+        return all(
+            other not in (earlier if files[other].layer > files[own].layer else later)
+            for own in held[at]
+            for other in chain_of[own]
+            if other != own
+        )
+
+    def marked(group: Group) -> Group:
+        if not group.kind or is_in_place(ordered.index(group)):
+            return group
+        return group._replace(kind=None, reasons=("not checked in this order",))
+
+    return plan._replace(groups=tuple(map(marked, plan.groups)))

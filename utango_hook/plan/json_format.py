@@ -6,33 +6,37 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any
 
-from utango_hook.change.diff import NEW, OLD, WHOLE, Change, Line
+from utango_hook.change.diff import NEW, WHOLE, Change, Line
+from utango_hook.change.layers import chains
 from utango_hook.errors import UntangleError
 from utango_hook.plan.groups import Destination, Group, Plan
+from utango_hook.plan.json_layers import SIDES, Document, layers_of
 from utango_hook.text import shortlist
 
-VERSION = 1
+WHOLE_LINES, LAYERED = VERSIONS = 1, 2
 MAX_PLAN_BYTES = 64 * 1024 * 1024
-_SIDES = {"removed": OLD, "added": NEW}
 _START_AGAIN = "start from `git untangle --json`"
 _MOST_NAMED = 8
 
-Document = dict[str, Any]
 
-
-def to_document(plan: Plan, change: Change, fingerprint: str, target: str | None) -> Document:
+def to_document(plan: Plan, fingerprint: str, source: Document) -> Document:
+    """`source` holds the keys that say where the change comes from."""
+    change = plan.change
+    interim = {index for chain in chains(change) for index in chain[:-1]}
     return {
-        "version": VERSION,
+        "version": LAYERED if any(file.layer for file in change.files) else WHOLE_LINES,
         "fingerprint": fingerprint,
-        **({"target": target} if target else {}),
+        **source,
         "tangled": plan.tangled,
         "probability": round(plan.probability, 4),
         "groups": [
             {
                 "message": group.message,
+                **({"kind": group.kind} if group.kind else {}),
                 "reasons": list(group.reasons),
                 **({} if group.is_committed else {"commit": False}),
-                "changes": list(_changes(group, change)),
+                **({"unstage": True} if group.destination is Destination.WORKING_FILES else {}),
+                "changes": list(_changes(group, change, interim)),
             }
             for group in plan.groups
         ],
@@ -54,11 +58,17 @@ def dumps(document: Document) -> str:
     return rendered(document, "") + "\n"
 
 
-def _changes(group: Group, change: Change) -> Iterator[Document]:
+def _changes(group: Group, change: Change, interim: set[int]) -> Iterator[Document]:
     for index, found in groupby(sorted(group.lines), lambda line: line.file):
         lines, file = list(found), change.files[index]
-        sides = {key: [n.number for n in lines if n.side == side] for key, side in _SIDES.items()}
-        yield {"path": file.path, "old_path": file.old_path, **sides}
+        sides = {key: [n.number for n in lines if n.side == side] for key, side in SIDES.items()}
+        item: Document = {"path": file.path, "old_path": file.old_path, **sides}
+        if file.layer:
+            item["layer"] = file.layer
+        if index in interim:
+            added = (change.text(line) for line in lines if line.side == NEW)
+            item["text"] = [text.decode(errors="surrogateescape") for text in added]
+        yield item
 
 
 def loads(content: bytes) -> Document:
@@ -70,15 +80,19 @@ def loads(content: bytes) -> Document:
         raise UntangleError("the plan's encoding is not Unicode; save it as UTF-8") from None
     except (ValueError, RecursionError) as error:
         raise UntangleError(f"the plan is not valid JSON ({error}); correct it there") from None
-    keys = "version fingerprint target tangled probability groups"
+    keys = "version fingerprint target files folder paths tangled probability groups"
     _check(document, "the plan", keys, version=int, fingerprint=str, groups=list)
-    if document["version"] != VERSION:
+    if document["version"] not in VERSIONS:
         raise UntangleError(
-            f"the plan has version {document['version']} and this release reads {VERSION}; "
+            f"the plan has version {document['version']} and this release reads up to {LAYERED}; "
             f"upgrade git-untangle or {_START_AGAIN}"
         )
     if not isinstance(document.get("target") or "", str):
         raise UntangleError("the plan's `target` must be a commit or a range, in quotes")
+    paths = document.get("paths", [])
+    is_listed = type(paths) is list and all(type(p) is str and "\0" not in p for p in paths)
+    if not is_listed or type(document.get("folder", "")) is not str:
+        raise UntangleError(f"the plan's `paths` or `folder` is not text; {_START_AGAIN}")
     return dict(document)
 
 
@@ -87,11 +101,17 @@ def from_document(document: Document, change: Change, fingerprint: str) -> Plan:
         raise UntangleError(
             f"the plan is stale: it was made for another change or another HEAD; {_START_AGAIN}"
         )
-    files = {file.path: index for index, file in enumerate(change.files)}
+    entries = {f"group {number}": entry for number, entry in enumerate(document["groups"], 1)}
+    for where, entry in entries.items():
+        _check(
+            entry, where, "message changes reasons kind commit unstage", message=str, changes=list
+        )
+        for item in entry["changes"]:
+            _check_item(item, where)
+    change = layers_of([item for entry in entries.values() for item in entry["changes"]], change)
+    files = {(file.layer, file.path): index for index, file in enumerate(change.files)}
     groups, listed = [], Counter[Line]()
-    for number, entry in enumerate(document["groups"], 1):
-        where = f"group {number}"
-        _check(entry, where, "message changes reasons commit", message=str, changes=list)
+    for where, entry in entries.items():
         lines = [line for item in entry["changes"] for line in _lines(item, where, change, files)]
         listed.update(lines)
         groups.append(_group(entry, where, frozenset(lines)))
@@ -105,13 +125,16 @@ def from_document(document: Document, change: Change, fingerprint: str) -> Plan:
             raise UntangleError(f"the plan {fault}: {describe(wrong, change)}; {way_out}")
     probability = document.get("probability")
     probability = probability if isinstance(probability, int | float) else 0.0
-    return Plan(tuple(groups), document.get("tangled") is True, probability)
+    return Plan(change, tuple(groups), document.get("tangled") is True, probability)
 
 
 def _group(entry: Document, where: str, lines: frozenset[Line]) -> Group:
     commit, message, reasons = entry.get("commit", True), entry["message"], entry.get("reasons")
-    if not isinstance(commit, bool):
-        raise UntangleError(f"`commit` in {where} must be true or false, without quotes")
+    for key in ("commit", "unstage"):
+        if not isinstance(entry.get(key, True), bool):
+            raise UntangleError(f"`{key}` in {where} must be true or false, without quotes")
+    if commit and entry.get("unstage"):
+        raise UntangleError(f'{where} has `unstage`, so it needs `"commit": false` too')
     if not lines:
         raise UntangleError(f"{where} has no changes; give it some or remove it")
     if commit and not message.strip():
@@ -119,20 +142,29 @@ def _group(entry: Document, where: str, lines: frozenset[Line]) -> Group:
     if any(c == "\0" or "\ud800" <= c < "\udc80" or "\udd00" <= c <= "\udfff" for c in message):
         raise UntangleError(f"the message of {where} has a NUL or half a character; remove it")
     reasons = tuple(map(str, reasons)) if type(reasons) is list else ()
-    return Group(lines, message, reasons, Destination.NEW_COMMIT if commit else Destination.NONE)
+    left = Destination.WORKING_FILES if entry.get("unstage") else Destination.NONE
+    return Group(lines, message, reasons, Destination.NEW_COMMIT if commit else left)
 
 
-def _lines(item: Any, where: str, change: Change, files: dict[str, int]) -> list[Line]:
-    _check(item, f"a change in {where}", "path old_path removed added", path=str)
-    index = files.get(item["path"])
+def _check_item(item: Any, where: str) -> None:
+    _check(item, f"a change in {where}", "path old_path removed added layer text", path=str)
+    for key, kind in (("removed", int), ("added", int), ("text", str)):
+        if type(values := item.get(key, [])) is not list or any(
+            type(v) is not kind for v in values
+        ):
+            what = "lines of text" if kind is str else "line numbers"
+            raise UntangleError(f"`{key}` of {item['path']} in {where} must list {what}")
+    if type(item.get("layer", 0)) is not int:
+        raise UntangleError(f"`layer` of {item['path']} in {where} must be a whole number")
+
+
+def _lines(
+    item: Document, where: str, change: Change, files: dict[tuple[int, str], int]
+) -> list[Line]:
+    index = files.get((item.get("layer", 0), item["path"]))
     if index is None:
         raise UntangleError(f"{where} lists {item['path']}, which is not in the change; remove it")
-    lines = []
-    for key, side in _SIDES.items():
-        numbers = item.get(key, [])
-        if not isinstance(numbers, list) or any(type(number) is not int for number in numbers):
-            raise UntangleError(f"`{key}` of {item['path']} in {where} must list line numbers")
-        lines += [Line(index, side, number) for number in numbers]
+    lines = [Line(index, side, n) for key, side in SIDES.items() for n in item.get(key, [])]
     return lines if lines or change.files[index].hunks else [Line(index, WHOLE, 0)]
 
 
@@ -164,7 +196,7 @@ def describe(lines: Iterable[Line], change: Change) -> str:
     named = [
         path
         if side == WHOLE
-        else f"{path} {list(_SIDES)[side]} {shortlist(_runs(found), _MOST_NAMED)}"
+        else f"{path} {list(SIDES)[side]} {shortlist(_runs(found), _MOST_NAMED)}"
         for (path, side), found in numbers.items()
     ]
     return shortlist(named, _MOST_NAMED, "; ")

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from utango_hook.change.diff import Change
 from utango_hook.errors import UntangleError
 from utango_hook.plan.groups import Plan
 from utango_hook.text import printable, shortlist
@@ -19,12 +18,12 @@ class Editor(NamedTuple):
     template: str = ""
 
 
-def to_sheet(plan: Plan, change: Change, editor: Editor) -> str:
+def to_sheet(plan: Plan, editor: Editor) -> str:
     """A message without a body gets the template for one."""
     mark = editor.comment_mark
     sections = [f"{mark} Keep the ==== lines. An empty message goes back to its draft."]
     for number, group in enumerate(plan.groups, 1):
-        files, message = printable(shortlist(group.paths(change), 3)), group.message.strip()
+        files, message = printable(shortlist(group.paths(plan.change), 3)), group.message.strip()
         form = "" if "\n" in message else editor.template.strip()
         sections.append(f"{mark} ==== commit {number}: {files}\n{message}\n\n{form}".rstrip())
     return "\n\n".join(sections) + "\n"

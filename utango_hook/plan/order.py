@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from utango_hook.change.diff import Change, Line, hunk_lines
 from utango_hook.graph.syntax_errors import syntax_errors
-from utango_hook.plan.contents import steps
+from utango_hook.plan.contents import states
 from utango_hook.plan.groups import positions
 
 Parts = list[frozenset[Line]]
@@ -97,7 +97,7 @@ def _syntax_check(change: Change) -> Callable[[int, bytes], bool]:
 def _broken(
     change: Change, parts: Parts, breaks: Callable[[int, bytes], bool]
 ) -> Iterator[tuple[int, int]]:
-    for group, file, _, content in steps(change, parts):
+    for group, file, _, content in states(change, parts):
         if content is not None and breaks(file, content):
             yield group, file
 

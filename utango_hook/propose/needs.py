@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from utango_hook.change import paths
 from utango_hook.change.diff import NEW, OLD, WHOLE, Change, Line, file_lines, hunk_lines
@@ -15,6 +15,7 @@ from utango_hook.graph.delta import Delta
 from utango_hook.graph.nodes import Kind, Link, Node
 from utango_hook.plan.contents import collisions
 from utango_hook.plan.order import Need
+from utango_hook.propose.bumps import bumps_in, needing
 from utango_hook.propose.lock_files import causes_of
 
 
@@ -98,6 +99,7 @@ def _inseparable(delta: Delta) -> Iterator[list[Line]]:
         return [line for file in files for line in file_lines(file, change.files[file])]
 
     yield from (lines_of(*pair) for pair in collisions(change))
+    yield from ([*bump.lines, *islice(needing(change, bump), 1)] for bump in bumps_in(change))
     for index, file in enumerate(change.files):
         if paths.extension(file.path) == "ipynb":
             yield lines_of(index)  # Cells have no edges in a diff, and outputs go with their code.

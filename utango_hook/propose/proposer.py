@@ -1,4 +1,4 @@
-"""From the model's judgement to a plan."""
+"""From the model's judgement to groups of lines."""
 
 from collections import Counter, defaultdict
 from functools import cached_property
@@ -7,7 +7,7 @@ from utango_hook.change.diff import Line
 from utango_hook.change.roles import Role
 from utango_hook.model.analysis import Analysis
 from utango_hook.model.card import HIGH, LOW, MEDIUM
-from utango_hook.plan.groups import Group, Plan
+from utango_hook.plan.groups import Group
 from utango_hook.plan.order import Need, Parts, workable
 from utango_hook.propose.followers import Held, followers_labels
 from utango_hook.propose.needs import needs_of
@@ -35,7 +35,7 @@ class Proposer:
     def best_parts(self) -> Parts:
         analysis = self.analysis
         if len(analysis.units) > 1 and analysis.probability > analysis.card.split_above:
-            return self._parts(analysis.judgement.labels)
+            return self.parts_of(analysis.judgement.labels)
         return [frozenset(self._lines)] if self.change.files else []
 
     @property
@@ -47,9 +47,13 @@ class Proposer:
         leading = sum(any(roles[line.file] in _LEADERS for line in p) for p in self.best_parts)
         return leading != 1 or self.analysis.is_alarming(_STRICTER[self.sensitivity])
 
-    def plan(self, count: int | None = None) -> Plan:
-        parts = self.parts_for(count) if count else self.best_parts
-        return Plan(tuple(map(self.group, parts)), self.is_tangled, self.analysis.probability)
+    @property
+    def split_parts(self) -> Parts:
+        """The best split, supposing that there is one."""
+        if len(self.analysis.units) < 2:
+            return self.best_parts
+        parts = self.parts_of(self.analysis.judgement.labels)
+        return parts if len(parts) > 1 else self.parts_for(2)
 
     def parts_for(self, count: int) -> Parts:
         """`count` groups, or as near below it as the units and their needs allow."""
@@ -60,7 +64,7 @@ class Proposer:
                 break
             from utango_hook.model.cluster import cut
 
-            parts = self._parts(cut(self.analysis.judgement.merges, clusters))
+            parts = self.parts_of(cut(self.analysis.judgement.merges, clusters))
             best = parts if len(best) < len(parts) <= count else best
         return best
 
@@ -89,7 +93,8 @@ class Proposer:
                     found.update(units[index].lines)
         return found
 
-    def _parts(self, labels: list[int]) -> Parts:
+    def label_of(self, labels: list[int]) -> dict[Line, int]:
+        """From a label for each unit to one for each line."""
         label_of = {
             n: label for unit, label in zip(self.analysis.units, labels) for n in unit.lines
         }
@@ -97,8 +102,11 @@ class Proposer:
         for line, label in label_of.items():
             held[line.file][label] += 1
         followed = followers_labels(self.analysis.delta, held)
+        return {n: followed[n.file] if n.file in followed else label_of[n] for n in self._lines}
+
+    def parts_of(self, labels: list[int]) -> Parts:
         members = defaultdict(list)
-        for line in self._lines:
-            members[followed[line.file] if line.file in followed else label_of[line]].append(line)
+        for line, label in self.label_of(labels).items():
+            members[label].append(line)
         parts = sorted(map(frozenset, members.values()), key=len, reverse=True)
         return workable(self.change, parts, self.needs)

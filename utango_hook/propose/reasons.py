@@ -9,9 +9,11 @@ from utango_hook.change import paths
 from utango_hook.change.diff import Line
 from utango_hook.change.roles import Role
 from utango_hook.change.words import is_distinctive
+from utango_hook.graph.languages import is_source
 from utango_hook.model.analysis import Analysis
 from utango_hook.model.features import terms as t
 from utango_hook.propose.quoting import quoting_for
+from utango_hook.propose.subjects.naming import KEYWORDS
 
 _MOST_REASONS = 3
 _ON_CHANGED_LINES = t.ADDED | t.REMOVED | t.KEPT
@@ -35,7 +37,7 @@ def _reasons(analysis: Analysis, members: list[int]) -> Iterator[str]:
         return [(members[a], members[b]) for a, b in zip(rows, columns, strict=True) if a != b]
 
     if all(profile.is_formatting for profile in profiles):
-        yield "formatting only"
+        yield "no word changes"
         return
     if any(len(analysis.units[a].lines) > 2 for a, _ in linked("moved", 0.7)):
         yield "moved code"
@@ -70,10 +72,11 @@ def _recurring_names(analysis: Analysis) -> tuple[dict[bytes, list[int]], set[by
     """The units that hold each name, and the names that the change defines."""
     holders, defined = defaultdict(list), set()
     for index, terms in enumerate(analysis.features.terms):
+        is_code = is_source(analysis.change.files[analysis.units[index].file].path)
         for (kind, name), role in terms.items():
             if kind == t.NAME and role & (_ON_CHANGED_LINES | t.SCOPE):
                 holders[name].append(index)
-                if role & (t.DEFINED | t.SCOPE) and role & _ON_CHANGED_LINES:
+                if is_code and role & (t.DEFINED | t.SCOPE) and role & _ON_CHANGED_LINES:
                     defined.add(name)
     return {name: held for name, held in holders.items() if len(held) > 1}, defined
 
@@ -85,7 +88,10 @@ def _shared_names(analysis: Analysis, members: list[int]) -> list[tuple[str, lis
 
     def telling(name: bytes) -> int:
         is_new = not usage.before[name] or not usage.after(name)
-        return is_distinctive(name) + (name in defined) + 2 * (is_new and len(name) > 5)
+        if name in KEYWORDS or len(name.strip(b"_")) < 3:
+            return 0
+        is_own = name in defined
+        return is_distinctive(name) + is_own + 2 * (is_new and len(name) > 5 and is_own)
 
     may_quote = quoting_for(analysis).allows
     shared = [n for n, held in holders.items() if inside.issuperset(held) and may_quote(n)]

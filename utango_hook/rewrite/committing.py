@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
 from utango_hook.errors import UntangleError
@@ -21,11 +21,12 @@ from utango_hook.git.messages import MessageRules
 from utango_hook.git.refs import Move, local_refs, short_name
 from utango_hook.git.repo import GitError, Repo
 from utango_hook.git.trailers import signed_off, with_trailers
-from utango_hook.plan.groups import Group, Plan
+from utango_hook.launcher import command
+from utango_hook.plan.groups import Plan
 from utango_hook.rewrite.records import exclusively
 from utango_hook.rewrite.replaced_commits import Credit, credits
 from utango_hook.rewrite.rescue import unstaged_edits_saved
-from utango_hook.rewrite.sources import Source
+from utango_hook.rewrite.sources.source import Source
 from utango_hook.text import counted, shortlist
 
 _MOST_NAMED = 12
@@ -72,25 +73,37 @@ class _Split:
     def make(self, plan: Plan) -> Done:
         source, count = self.source, len(plan.committed)
         trees = source.checked_trees(plan)
-        wanted = self._wanted(plan.committed, trees)
+        index = source.index_move(plan, trees)
+        if not count:
+            source.finish([Move(source.branch, source.head, source.head)], None, index)
+            return Done(
+                [], [f"Unstaged it; your files are untouched. To take this back: {command()} undo"]
+            )
+        wanted = self._wanted(plan, trees)
         try:
             made = list(self._written(wanted))
             source.require_current(trees[-1])
             places = self._places(made, trees[:count])
             moves, notes = self._stacked(places)
-            source.finish([Move(source.branch, source.head, made[-1]), *moves], made)
+            source.finish([Move(source.branch, source.head, made[-1]), *moves], made[0], index)
         except GitError as error:
             raise UntangleError(f"{error}; nothing was committed") from None
         self._announce(made, wanted, dict.fromkeys(self.replaced.oids, made[count - 1]) | places)
         commits = read_commits(self.repo, f"-{count}", made[count - 1])
         return Done(commits, [*notes, *self._lost_signatures()])
 
-    def _wanted(self, groups: list[Group], trees: list[str]) -> list[_Wanted]:
-        people = credits(self.repo, self.source.change, self.replaced.regrouped, groups)
-        with self._guarded("pre-commit", "prepare-commit-msg", "commit-msg"):
+    def _wanted(self, plan: Plan, trees: list[str]) -> list[_Wanted]:
+        source, replaced = self.source, self.replaced.regrouped
+        groups = (plan.on(source.change) if replaced else plan).committed
+        people = credits(self.repo, source.change, replaced, groups)
+        with self._guarded(
+            trees[len(groups) - 1], "pre-commit", "prepare-commit-msg", "commit-msg"
+        ) as shown:
             if not self.options.no_verify and self.hooks.has("pre-commit"):
-                self.source.run_pre_commit(self.hooks, self._by(None), trees[-1])
-            pieces = [self._piece(t, g.message, own) for t, g, own in zip(trees, groups, people)]
+                source.run_pre_commit(self.hooks, self._by(None).using(**shown), trees[-1])
+            pieces = [
+                self._piece(t, g.message, own, shown) for t, g, own in zip(trees, groups, people)
+            ]
         return pieces + [
             _Wanted(self._by(c.author), c.tree, self.rules.encoding.encode(c.message), (c,))
             for c in self.replaced.later
@@ -103,7 +116,7 @@ class _Split:
         return places | {c.oid: new for c, new in zip(self.replaced.later, made[len(trees) :])}
 
     def _announce(self, made: list[str], wanted: list[_Wanted], rewritten: dict[str, str]) -> None:
-        with self._guarded("post-commit", "post-rewrite"):
+        with self._guarded(None, "post-commit", "post-rewrite"):
             for commit in wanted:
                 self.hooks.run(commit.repo, "post-commit")
             if rewritten:
@@ -111,9 +124,15 @@ class _Split:
                 _copy_notes(self.repo, _listing(heirs))
                 self.hooks.after_rewrite(self.repo, _listing(rewritten))
 
-    def _guarded(self, *hooks: str) -> AbstractContextManager[None]:
-        is_at_risk = any(map(self.hooks.has, hooks)) and not self.repo.is_bare
-        return unstaged_edits_saved(self.repo) if is_at_risk else nullcontext()
+    @contextmanager
+    def _guarded(self, tree: str | None, *hooks: str) -> Iterator[dict[str, str]]:
+        """Gives the variables for hooks that are to see `tree` as staged, or else the index."""
+        with ExitStack() as stack:
+            shown = {}
+            if any(map(self.hooks.has, hooks)) and not self.repo.is_bare:
+                shown = stack.enter_context(self.source.shown_to_hooks(tree)) if tree else {}
+                stack.enter_context(unstaged_edits_saved(self.repo.using(**shown)))
+            yield shown
 
     def _by(self, author: Person | None) -> Repo:
         encoding = self.rules.encoding
@@ -121,7 +140,7 @@ class _Split:
             self.repo, author or current_person(self.repo, "AUTHOR", encoding), encoding
         )
 
-    def _piece(self, tree: str, message: str, credit: Credit) -> _Wanted:
+    def _piece(self, tree: str, message: str, credit: Credit, shown: dict[str, str]) -> _Wanted:
         kept = next((c.oid for c in credit.succeeds if message.startswith(c.subject)), None)
         message = with_trailers(message.replace("\r\n", "\n"), credit.trailers)
         if self.options.signoff:
@@ -129,7 +148,7 @@ class _Split:
             message = signed_off(message, str(committer))
         repo, verify = self._by(credit.author), not self.options.no_verify
         content = self.rules.cleaned(
-            self.hooks.message(repo, self.rules.tidied(message), kept, verify)
+            self.hooks.message(repo.using(**shown), self.rules.tidied(message), kept, verify)
         )
         if not re.sub(rb"(?m)^Signed-off-by: .*", b"", content).strip():
             raise UntangleError(

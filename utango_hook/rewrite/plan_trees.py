@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from utango_hook.change.diff import Change, Line
 from utango_hook.git.repo import Repo
 from utango_hook.git.trees import REMOVED, edited_trees, write_blobs
-from utango_hook.plan.contents import check_collisions, steps
+from utango_hook.plan.contents import check_collisions, states
 
 
 def build_trees(
@@ -14,15 +14,16 @@ def build_trees(
 ) -> list[str]:
     """The tree after each part."""
     check_collisions(change, parts)
-    found = list(steps(change, parts))
-    blobs = iter(write_blobs(repo, [step.content for step in found if step.content is not None]))
+    found = list(states(change, parts))
+    blobs = iter(write_blobs(repo, [state.content for state in found if state.content is not None]))
     edits = defaultdict(list)
-    paths = change.old_paths
+    current = [file.old for file in change.files]
     for group, file, entry, content in found:
-        old = change.files[file].old
-        if old and paths[file] == old.path and not (entry and entry.path == old.path):
+        if (old := current[file]) and not (entry and entry.path == old.path):
             edits[group].append(old._replace(mode=REMOVED))
         if entry:
-            edits[group].append(entry if content is None else entry._replace(oid=next(blobs)))
-        paths[file] = entry.path if entry else None
+            edits[group].append(
+                entry := entry if content is None else entry._replace(oid=next(blobs))
+            )
+        current[file] = entry
     return list(edited_trees(repo, base, [edits[group] for group in range(len(parts))]))

@@ -3,17 +3,24 @@
 from functools import cached_property
 from typing import NamedTuple
 
+from utango_hook.errors import UntangleError
 from utango_hook.forecast.outlook import for_marks
 from utango_hook.forecast.ranking import Forecast, touched_by
 from utango_hook.git.repo import Repo
+from utango_hook.git.working_files import Pathspec
 from utango_hook.output import complain
-from utango_hook.plan.groups import Plan
-from utango_hook.plan.json_format import Document, from_document
-from utango_hook.propose.proposer import Proposer
-from utango_hook.propose.repository import analyse, proposer_for
+from utango_hook.plan.groups import Destination, Plan
+from utango_hook.plan.json_format import from_document
+from utango_hook.plan.json_layers import Document
+from utango_hook.propose.adviser import Adviser
+from utango_hook.propose.context import Context, context_for
+from utango_hook.propose.wishes import Wish, proposal_for
 from utango_hook.rewrite.committing import Done, Options, commit_plan
+from utango_hook.rewrite.drafter import Drafter
 from utango_hook.rewrite.saved_plan import forget_plan
-from utango_hook.rewrite.sources import Commits, Index
+from utango_hook.rewrite.sources.commits import Commits
+from utango_hook.rewrite.sources.source import Source
+from utango_hook.rewrite.sources.uncommitted import Files, Index, WorkingFiles
 from utango_hook.rewrite.verify.passing_plan import verify
 from utango_hook.settings import Settings, read_settings
 from utango_hook.text import counted
@@ -23,17 +30,42 @@ class Request(NamedTuple):
     """`document` is an edited plan."""
 
     commit: str | None = None
-    groups: int | None = None
+    files: Files | None = None
+    pathspec: Pathspec = Pathspec()
+    wish: Wish = Wish()
     document: Document | None = None
+    is_on_screen: bool = False
+
+    @property
+    def is_plain(self) -> bool:
+        """Nothing is said about the groups, so earlier work on them can go on."""
+        return not (self.document or self.wish.groups or self.wish.messages)
+
+
+def source_for(repo: Repo, request: Request) -> Source:
+    planned = request.document or {}
+    pathspec = request.pathspec
+    if not pathspec.paths:
+        pathspec = Pathspec(planned.get("paths", ()), planned.get("folder", ""))
+    files = next((own for own in Files if own == planned.get("files")), request.files)
+    if revision := request.commit or planned.get("target"):
+        if files or pathspec.paths:
+            raise UntangleError("--commit splits whole commits; drop it, or -a, -A and the paths")
+        return Commits(repo, revision)
+    if not files:
+        staged = Index(repo, pathspec)
+        if staged.change.files or planned or not (pathspec.paths or request.is_on_screen):
+            return staged
+    if request.is_on_screen and not planned and files is not Files.ALL:
+        files = Files.LISTED
+    return WorkingFiles(repo, pathspec, files or Files.TRACKED)
 
 
 class Planning:
     """An edited plan is applied literally, so it needs neither the graph nor the model."""
 
     def __init__(self, repo: Repo, request: Request) -> None:
-        self.repo, self.request = repo, request
-        revision = request.commit or (request.document or {}).get("target")
-        self.source = Commits(repo, revision) if revision else Index(repo)
+        self.repo, self.request, self.source = repo, request, source_for(repo, request)
 
     @property
     def has_nothing(self) -> bool:
@@ -44,10 +76,26 @@ class Planning:
         return read_settings(self.repo)
 
     @cached_property
-    def proposer(self) -> Proposer:
-        repo, source, settings = self.repo, self.source, self.settings
-        analysis = analyse(repo, source.base, source.change, settings)
-        return proposer_for(repo, source.base, analysis, settings)
+    def context(self) -> Context:
+        return context_for(self.source.store, self.source.base, self.settings, self.source.left_out)
+
+    @cached_property
+    def proposal(self) -> tuple[Adviser, Plan]:
+        source, request = self.source, self.request
+        wish = request.wish._replace(is_split=request.wish.is_split or request.is_on_screen)
+        adviser, plan = proposal_for(self.context, source.change, wish)
+        if plan.groups and len(plan.committed) < (wish.groups or 0):
+            complain(
+                f"this change divides into no more than {counted(len(plan.groups), 'group')} that "
+                "can stand alone; move single lines on the screen or in a plan"
+            )
+        if plan.groups:
+            plan = source.with_own_messages(plan, bool(wish.messages))
+        return adviser, plan
+
+    @cached_property
+    def drafter(self) -> Drafter | None:
+        return Drafter(self.source, self.settings.drafter) if self.settings.drafter else None
 
     def forecasts(self) -> list[Forecast]:
         change = self.source.change
@@ -55,21 +103,24 @@ class Planning:
         return for_marks(self.repo, self.source.tip, parts, self.settings.model)
 
     def plan(self) -> Plan:
+        """The screen asks the drafter by itself, in the background."""
         source, request = self.source, self.request
         if request.document:
             return from_document(request.document, source.change, source.fingerprint)
-        plan = self.proposer.plan(request.groups)
-        if plan.groups and len(plan.groups) < (request.groups or 0):
-            complain(
-                f"this change divides into no more than {counted(len(plan.groups), 'group')} that "
-                "can stand alone; move single lines on the screen or in a plan"
-            )
-        return source.with_own_messages(plan) if plan.groups else plan
+        adviser, plan = self.proposal
+        if request.is_on_screen or not self.drafter:
+            return plan
+        ours = [g.lines for g in plan.committed if g.message == adviser.group(g.lines).message]
+        drafts = self.drafter.drafts(plan, ours)
+        if self.drafter.failure:
+            complain(self.drafter.failure)
+        groups = (g._replace(message=drafts.get(g.lines, g.message)) for g in plan.groups)
+        return plan._replace(groups=tuple(groups))
 
     def commit(self, plan: Plan, options: Options, test: str | None) -> Done:
         """`test` is a command that every commit has to pass."""
         source = self.source
-        if not plan.committed and source.stays:
+        if source.stays and all(group.destination is Destination.NONE for group in plan.groups):
             return Done([], [f"Every group stays {source.stays}, so nothing was committed."])
         if (
             plan.committed
@@ -78,9 +129,9 @@ class Planning:
         ):
             return Done(
                 [],
-                ["This commit is one concern and was left as it is. --groups 2 splits it anyway."],
+                ["This commit is one concern and was left as it is. --split splits it anyway."],
             )
-        if test:
+        if test and plan.committed:
             source.replaced(options.force)  # Its refusal comes before the long wait.
             verify(source, plan, test)
         done = commit_plan(source, plan, options)

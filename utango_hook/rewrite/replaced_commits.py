@@ -12,6 +12,7 @@ from utango_hook.git.commits import Commit, Person
 from utango_hook.git.repo import Repo
 from utango_hook.git.trailers import is_change_id, joined
 from utango_hook.plan.groups import Group
+from utango_hook.propose.claims import claim
 
 # These identify one commit, or speak of it as a whole.
 _NOT_COPIED = ("change-id:", "untangle:")
@@ -63,7 +64,8 @@ def credits(
     shares = []
     for group in groups:
         worded = [line for line in group.lines if change.has_word(line)] or group.lines
-        shares.append(Counter(old[origin[line]].oid for line in sorted(worded)))
+        made = Counter(old[origin[line]].oid for line in sorted(worded))
+        shares.append(made or Counter([old[0].oid]))  # A step may have no whole line of its own.
     commits = {commit.oid: commit for commit in old}
     heirs = {oid: _heir(commit, groups, shares) for oid, commit in commits.items()}
     result = []
@@ -109,11 +111,12 @@ def with_messages(
         total = sum(share[commit] for share in shares) or 1
         fits = [
             (
+                not group.kind or claim(group.kind, group.subject, [message]) is not None,
                 share[commit] > 0,
                 sum(1 + 2 * (w in subject) for w in words & vocabulary if spread[w] == 1) / 3
                 + share[commit] / total,
             )
-            for share, vocabulary in zip(shares, vocabularies, strict=True)
+            for group, share, vocabulary in zip(groups, shares, vocabularies, strict=True)
         ]
         best = fits.index(max(fits))
         received[best].append((-shares[best][commit], message.strip("\n")))

@@ -2,9 +2,11 @@
 
 from utango_hook.errors import UntangleError
 from utango_hook.git.head import current_branch, read_state
+from utango_hook.git.index import restage
 from utango_hook.git.messages import read_prepared, set_prepared
 from utango_hook.git.refs import Move, move_refs, require_unpublished, short_name
 from utango_hook.git.repo import Repo
+from utango_hook.git.trees import differences, staged_tree, with_entries
 from utango_hook.rewrite.records import (
     STAGE,
     Record,
@@ -15,6 +17,7 @@ from utango_hook.rewrite.records import (
 )
 from utango_hook.rewrite.split_record import recorded_splits
 from utango_hook.rewrite.stage.staging import undo_staging
+from utango_hook.text import shortlist
 
 
 def undo(repo: Repo, force: bool) -> list[str]:
@@ -22,7 +25,11 @@ def undo(repo: Repo, force: bool) -> list[str]:
     state = read_state(repo)
     state.require_idle()
     # A split that begins where HEAD is was killed before its move, or has been taken back.
-    splits = [split for split in recorded_splits(repo) if split[1]["before"] != state.head]
+    splits = [
+        split
+        for split in recorded_splits(repo)
+        if split[1]["before"] != state.head or not split[1]["first"]
+    ]
     stage = read_record(repo, STAGE)
     if stage and (not splits or stage["time"] > splits[-1][1]["time"]):
         return undo_staging(repo)
@@ -41,20 +48,38 @@ def _undo_split(repo: Repo, name: str, record: Record, head: str | None, force: 
     if head != after:
         raise UntangleError(
             f"HEAD has moved since the split, and undoing it would drop that later work; "
-            f"the split ended at {after[:10]}" + (f" and began at {before[:10]}" if before else "")
+            f"the split ended at {str(after)[:10]}"
+            + (f" and began at {before[:10]}" if before else "")
         )
-    if not force:
+    if record["first"] and not force:
         has_upstream = repo.ask("config", f"branch.{short_name(branch)}.merge")
         require_unpublished(repo, record["first"], branch if has_upstream else None)
     restore_objects(repo, name)
+    kept = _restore_index(repo, record) if "index" in record else []
     others = [Move(ref, new, old) for ref, old, new in record["others"]]
     back = [move for move in others if repo.resolve(move.ref) == move.old]
-    move_refs(repo, "undo", [Move("HEAD" if before else branch, after, before), *back])
+    if record["first"]:
+        move_refs(repo, "undo", [Move("HEAD" if before else branch, after, before), *back])
     set_prepared(repo, read_prepared(repo) or record["prepared"])
     delete_record(repo, name)
     where = f"at {before[:10]}" if before else "before the first commit"
+    rest = (
+        "So is the index. Your files are" if "index" in record else "The index and your files are"
+    )
     return [
-        f"Undid the split: HEAD is back {where}. The index and your files are untouched.",
+        f"Undid the split: HEAD is back {where}. {rest} untouched.",
+        *[f"What you have staged since stays: {shortlist(kept, 5)}."] * bool(kept),
         *(f"{short_name(move.ref)} went back too." for move in back),
         *(f"{short_name(m.ref)} has moved since, and stays." for m in others if m not in back),
     ]
+
+
+def _restore_index(repo: Repo, record: Record) -> list[str]:
+    """Gives the paths that were staged anew since the split, and so are left alone."""
+    (before, after), now = record["index"], staged_tree(repo)
+    newer = {entry.path for entry in differences(repo, after, now)}
+    newer &= {entry.path for entry in differences(repo, before, now)}
+    back = differences(repo, after, before)
+    wanted = with_entries(repo, now, [entry for entry in back if entry.path not in newer])
+    restage(repo, now, wanted, record["flags"])
+    return [entry.path for entry in back if entry.path in newer]

@@ -20,18 +20,20 @@ from utango_hook.rewrite.records import (
     write_record,
 )
 from utango_hook.rewrite.rescue import patches_of, rescue_notices, save_patches
-from utango_hook.rewrite.split_record import forget_spent_splits, record_split
+from utango_hook.rewrite.saved_plan import adopt_planned_tree
+from utango_hook.rewrite.split_record import record_split, tidy_splits
 from utango_hook.rewrite.stage.staging import forget_spent_stage, new_record
 
 
 def tidy_records(repo: Repo) -> list[str]:
     """Gives what the user has to know about edits that were saved for them."""
     refs = repo.text("for-each-ref", "--format=%(refname)", "refs/untangle/").split()
+    adopt_planned_tree(repo)
     if refs or record_names(repo, ""):
         with suppress(BusyError), exclusively(repo):
             for ref in refs:
                 _migrate(repo, ref)
-            forget_spent_splits(repo)
+            tidy_splits(repo)
             forget_spent_stage(repo)
             return list(rescue_notices(repo))
     return []

@@ -8,12 +8,14 @@ import numpy as np
 
 from utango_hook.change.diff import Line
 from utango_hook.errors import UntangleError
-from utango_hook.graph.delta import Delta
+from utango_hook.git.commits import read_commits
+from utango_hook.graph.delta import Delta, build_delta
 from utango_hook.graph.nodes import BOTH, Kind
 from utango_hook.model.arrays import Array
 from utango_hook.plan.groups import positions
 from utango_hook.plan.order import Parts
-from utango_hook.propose.repository import analyse, proposer_for
+from utango_hook.propose.context import context_for
+from utango_hook.propose.wishes import Wish, proposal_for
 from utango_hook.settings import Settings
 from utango_hook.training.baselines import BASELINES
 from utango_hook.training.cases import Case
@@ -29,12 +31,33 @@ def outcome_for(clones: Path, settings: Settings, method: str, case: Case) -> Ou
         concerns = true_concerns(repo, case, change)
     except UntangleError as error:
         return f"{case.repo} {case.commits[-1][:10]}: {error}"
-    analysis = analyse(repo, case.base, change, settings)
+    context = context_for(repo, case.base, settings)
     if method != "model":
+        analysis = context.analyse(change)
         return scored(case, analysis.delta, concerns, BASELINES[method](analysis))
-    plan = proposer_for(repo, case.base, analysis, settings).plan()
-    outcome = scored(case, analysis.delta, concerns, [group.lines for group in plan.groups])
-    return outcome._replace(flagged=plan.tangled, probability=plan.probability)
+    delta = build_delta(change)
+
+    def outcome_of(wish: Wish) -> Outcome:
+        plan = proposal_for(context, change, wish)[1].on(change)
+        outcome = scored(case, delta, concerns, [group.lines for group in plan.groups])
+        if wish.messages:
+            groups = {group.message: row for group, row in zip(plan.groups, outcome.table)}
+            outcome = outcome._replace(table=np.array([groups[own] for own in wish.messages]))
+        return outcome._replace(flagged=plan.tangled, probability=plan.probability)
+
+    usual = outcome_of(Wish())
+    if not usual.is_tangled:
+        return usual
+    asked = outcome_of(Wish(is_split=True))
+    usual = usual._replace(asked=asked.table)
+    if len(case.commits) < 2:
+        return usual
+    subjects = [read_commits(repo, "-1", oid)[0].subject for oid in case.commits]
+    try:
+        table = outcome_of(Wish(messages=subjects)).table
+    except UntangleError:
+        return usual._replace(is_worded_right=False)
+    return usual._replace(is_worded_right=bool(table.trace() == table.sum()))
 
 
 def scored(case: Case, delta: Delta, concerns: dict[Line, int], parts: Parts) -> Outcome:

@@ -19,6 +19,8 @@ class Outcome(NamedTuple):
     probability: float = 0.0
     statements: Array | None = None  # As `table`, in changed statements.
     unchanged: int = 0  # Statements.
+    asked: Array | None = None  # As `table`, with --split.
+    is_worded_right: bool | None = None  # With -m, every line is under its own subject.
 
 
 def matched(table: Array) -> float:
@@ -46,6 +48,7 @@ def per_case(outcomes: Sequence[Outcome]) -> dict[str, list[float]]:
     single = [outcome for outcome in outcomes if not outcome.is_tangled]
     accuracy = [matched(outcome.table) / max(outcome.table.sum(), 1) for outcome in tangled]
     rand = [adjusted_rand(outcome.table) for outcome in tangled]
+    asked = [outcome.asked for outcome in tangled if outcome.asked is not None]
     return {
         "accuracy": accuracy,
         "accuracy_a": [
@@ -59,6 +62,9 @@ def per_case(outcomes: Sequence[Outcome]) -> dict[str, list[float]]:
         "whole": [len(outcome.table) == 1 for outcome in single],
         "caught": [outcome.flagged for outcome in tangled],
         "false_alarms": [outcome.flagged for outcome in single],
+        "asked_ari": list(map(adjusted_rand, asked)),
+        "asked_exact": [matched(table) == table.sum() for table in asked],
+        "by_messages": [o.is_worded_right for o in tangled if o.is_worded_right is not None],
     }
 
 

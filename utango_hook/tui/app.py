@@ -57,6 +57,7 @@ class Untangle(App[Outcome]):
         self.review.diff.focus()
 
     def action_focus_commits(self) -> None:
+        self.review.remove_class("wide")
         self.review.commits.focus()
 
 

@@ -10,22 +10,24 @@ from textual.screen import ModalScreen
 from textual.widgets import Button, Input, Static
 
 HELP = """\
-j k ↓ ↑  move             h l ← →  commits or diff   H L  pan long lines
+j k ↓ ↑  move             h l ← →  commits or diff   F    full-width diff
 [ ]      hunk by hunk     g G      first, last       u    next unsure (?)
 /        search           f        find next
 
 Space    select a line, or the hunk or file on its heading
 v        start or end a range                        Esc  select nothing
-1-9      send the selection, or what the cursor is on, to that commit
+1-9      send it, or what the cursor is on, to that commit, and go on
 n        send it to a new commit                     0    to any number
+E        edit this commit's version of the hunk, to part one line's edits
 
 m        merge into the commit above                 J K  move a commit
-r        reword           e        edit all messages in your editor
-x        leave a commit's changes staged, uncommitted
+w        keep the change whole     b    dissolve a step into the rest
+r        reword                    e    edit all messages in your editor
+x        leave a commit out        d    unstage it; your files keep it
 + -      finer or coarser; what you placed by hand stays
 z Z      undo, redo
 
-c        commit           s        stage only the first commit
+c        commit                    s    stage only the first commit
 q        leave; nothing changes, and your corrections are kept"""
 
 
@@ -62,7 +64,7 @@ class Ask(ModalScreen[str | None]):
                 self._question,
                 "Enter accepts, Esc cancels",
             )
-            yield Input(self._answer, compact=True, select_on_focus=False)
+            yield Input(self._answer, compact=True, select_on_focus=True)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         self.dismiss(event.value)

@@ -1,9 +1,11 @@
 """The screen: commits on the left, the selected one's diff on the right."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from enum import Enum
-from typing import ClassVar
+from functools import partial
+from typing import AnyStr, ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult, SuspendNotSupported
@@ -13,17 +15,23 @@ from textual.screen import Screen
 from textual.widgets import OptionList, Static
 
 from utango_hook.change.diff import Line
+from utango_hook.change.paths import base_name
 from utango_hook.errors import UntangleError
 from utango_hook.forecast.ranking import Forecast, marker
 from utango_hook.plan.editing import Editing
-from utango_hook.plan.message_sheet import Editor, from_sheet, to_sheet
+from utango_hook.plan.groups import Destination
+from utango_hook.plan.hunk_editing import as_in, hunk_text
+from utango_hook.plan.message_sheet import from_sheet, to_sheet
 from utango_hook.text import counted, printable
 from utango_hook.tui.commit_list import CommitList
 from utango_hook.tui.dialogs import Ask, Confirm, Help
 from utango_hook.tui.diff_view import DiffView
 from utango_hook.tui.key_bar import KeyBar
 from utango_hook.tui.notes import notes_for, summary
-from utango_hook.tui.rows import Part, Row, Rows
+from utango_hook.tui.outside import Drafts, Outside
+from utango_hook.tui.rows import Part, Row, Rows, is_stop
+
+_PAUSE_SECONDS = 0.7
 
 
 class Outcome(Enum):
@@ -42,7 +50,14 @@ class Review(Screen[None]):
         Binding("K", "shift(-1)", show=False),
         Binding("r", "reword", "reword"),
         Binding("e", "edit_messages", show=False),
-        Binding("x", "toggle_commit", show=False),
+        Binding("E", "edit_hunk", show=False),
+        Binding("x", "leave(1)", show=False),
+        Binding("d", "leave(2)", show=False),
+        Binding("w", "keep_whole", show=False),
+        Binding("b", "dissolve", show=False),
+        Binding("F", "full_width", show=False),
+        Binding("right_square_bracket", "hunk(1)", "next"),
+        Binding("left_square_bracket", "hunk(-1)", show=False),
         Binding("plus,equals_sign", "resize(1)", show=False),
         Binding("minus", "resize(-1)", show=False),
         Binding("slash", "search", show=False),
@@ -56,22 +71,15 @@ class Review(Screen[None]):
         Binding("q", "app.quit", "quit"),
     ]
 
-    def __init__(
-        self,
-        editing: Editing,
-        is_staged: bool,
-        editor: Callable[[], Editor],
-        forecast: Callable[[], list[Forecast]] = list,
-    ) -> None:
+    def __init__(self, editing: Editing, outside: Outside) -> None:
         super().__init__()
-        self.editing, self._is_staged, self._editor = editing, is_staged, editor
-        self.change = editing.proposer.change
+        self.editing, self._outside, self.change = editing, outside, editing.change
         self.commits, self.diff = CommitList(), DiffView(self.change)
         self.status = Static(id="status")
         self._rows = Rows(self.change).of
-        self._doubts = editing.proposer.unsure(editing.parts)
-        self._forecast = forecast
-        self._mark: Callable[[frozenset[Line]], str | None] = lambda _: None
+        self._doubts = editing.adviser.unsure(editing.parts)
+        self._forecasts: list[Forecast] = []
+        self._mark = marker(self.change, [])
         self._query = self._unfinished_sheet = ""
 
     @property
@@ -84,16 +92,43 @@ class Review(Screen[None]):
         yield KeyBar()
 
     def on_mount(self) -> None:
-        odds = f"{self.editing.plan.probability:.0%} likely tangled"
-        news = f"{odds}. + and - ask for more or fewer commits; l opens the diff."
+        plan = self.editing.plan
+        odds = plan.remark or f"{plan.probability:.0%} likely tangled"
+        news = f"{odds}. ] opens the diff; + and - ask for more or fewer commits."
         if self.editing.is_resumed:
             news = "Your earlier corrections are back; z returns to the proposal."
+        elif plan.is_forced:
+            news = "This looks like one concern. Here is its best split; w keeps it whole."
         self._show(0, news)
         self.call_after_refresh(self.run_worker, self._add_forecasts)
+        if self._outside.drafter:
+            self.run_worker(self._add_drafts(self._outside.drafter))
+
+    def on_unmount(self) -> None:
+        if self._outside.drafter:
+            self._outside.drafter.stop()
 
     async def _add_forecasts(self) -> None:
-        self._mark = await asyncio.to_thread(lambda: marker(self.change, self._forecast()))
+        self._forecasts = await asyncio.to_thread(self._outside.forecast)
+        self._mark = marker(self.change, self._forecasts)
         self._show_commits(self.current)
+
+    async def _add_drafts(self, drafter: Drafts) -> None:
+        """For each commit that stays as it is for a moment. Nothing changes under a question."""
+        asked: set[tuple[object, frozenset[Line]]] = set()
+        while not drafter.failure:
+            adviser, plan = self.editing.adviser, self.editing.plan
+            wanted = [lines for lines in self.editing.drafted if (adviser, lines) not in asked]
+            asked.update((adviser, lines) for lines in wanted)
+            if drafts := await asyncio.to_thread(drafter.drafts, plan, wanted):
+                while not self.is_active:
+                    await asyncio.sleep(_PAUSE_SECONDS)
+                self.editing.redraft(adviser, drafts)
+                self._show_commits(self.current)
+            before = None
+            while not drafter.failure and before != (before := self.editing.parts):
+                await asyncio.sleep(_PAUSE_SECONDS)
+        self._tell(f"! {drafter.failure}")
 
     def on_option_list_option_highlighted(self, _: OptionList.OptionHighlighted) -> None:
         self._show_diff()
@@ -117,9 +152,58 @@ class Review(Screen[None]):
             target = self.editing.move(lines, target)
             news = f"Sent {counted(len(lines), 'line')} to commit {target + 1}."
             is_emptied = lines == parts[source]
+            following = self._following(lines) if self.diff.has_focus else None
             self._show(
-                target if is_emptied else source, news, 0 if is_emptied else self.diff.cursor
+                target if is_emptied else source, news, None if is_emptied else self.diff.cursor
             )
+            if following:
+                self._go_to(following)
+
+    def _following(self, sent: frozenset[Line]) -> Row | None:
+        """The next line of the hunk after a line was sent, and otherwise the next hunk."""
+        rows, cursor = self.diff.rows, self.diff.cursor
+        for row in rows[cursor + 1 :]:
+            is_next = is_stop(row) or (row.part is rows[cursor].part is Part.LINE)
+            if is_next and not sent.issuperset(row.lines):
+                return row
+        return None
+
+    def _go_to(self, wanted: Row) -> None:
+        same = (n for n, row in enumerate(self.diff.rows) if row[::2] == wanted[::2])
+        self.diff.go_to(next(same, self.diff.cursor))
+
+    def action_hunk(self, step: int) -> None:
+        """From the list it opens the diff, and it goes on through the other commits."""
+        if self.diff.has_focus:
+            self._jump(is_stop, step)
+        self.diff.focus()
+
+    def action_full_width(self) -> None:
+        self.toggle_class("wide")
+        self.diff.focus()
+
+    def action_keep_whole(self) -> None:
+        self.editing.keep_whole()
+        self._show(0, "It is one commit now; z splits it again.")
+
+    def action_dissolve(self) -> None:
+        if self.editing.dissolve(self.current):
+            self._show(self.current, "Dissolved the step.")
+        else:
+            self._tell("This commit is no step; m merges it into the one above.")
+
+    def action_edit_hunk(self) -> None:
+        row, index = self.diff.rows[self.diff.cursor], self.current
+        line, file = row.lines[0], self.change.files[row.shown.file]
+        if not file.hunks:
+            self._tell("This file has no lines to edit.")
+            return
+        before = hunk_text(self.editing.plan, index, line)
+        edit = partial(self._outside.edit_file, f"hunk-{base_name(file.path)}", b"".join(before))
+        with self._telling_errors():
+            if (after := as_in(file, self._suspended(edit))) != as_in(file, b"".join(before)):
+                self.editing.rewrite(index, line, after)
+                self._show(index, f"Commit {index + 2} now makes the rest of that hunk.")
 
     def action_send_to_new(self) -> None:
         self.action_send(len(self.editing.parts))
@@ -156,22 +240,23 @@ class Review(Screen[None]):
 
     def action_edit_messages(self) -> None:
         plan = self.editing.plan
-        try:
-            editor = self._editor()
-            sheet = self._unfinished_sheet or to_sheet(plan, self.change, editor)
-            self._unfinished_sheet = self._in_editor(editor, sheet)
+        with self._telling_errors():
+            editor = self._outside.editor()
+            sheet = self._unfinished_sheet or to_sheet(plan, editor)
+            self._unfinished_sheet = self._suspended(partial(editor.edit, sheet))
             self._reword(from_sheet(self._unfinished_sheet, plan, editor))
-        except (UntangleError, SuspendNotSupported) as error:
-            self._tell(f"! {error}")
 
-    def action_toggle_commit(self) -> None:
+    def action_leave(self, destination: int) -> None:
         if self._require_staged():
-            self.editing.toggle(self.current)
-            self._show(self.current, "", self.diff.cursor)
+            with self._telling_errors():
+                self.editing.toggle(
+                    self.current, Destination(destination), self._outside.require_possible
+                )
+                self._show(self.current, "", self.diff.cursor)
 
     def action_resize(self, step: int) -> None:
         if self.editing.resize(step):
-            self._doubts = self.editing.proposer.unsure(self.editing.parts)
+            self._doubts = self.editing.adviser.unsure(self.editing.parts)
             self._show(self.current, f"Now {counted(len(self.editing.parts), 'commit')}.")
         else:
             self._tell(
@@ -204,8 +289,7 @@ class Review(Screen[None]):
         unsure = self._unsure()
 
         def starts_doubt(row: Row) -> bool:
-            is_smallest = row.part is Part.HUNK or not self.change.files[row.shown.file].hunks
-            return is_smallest and not unsure.isdisjoint(row.lines)
+            return is_stop(row) and not unsure.isdisjoint(row.lines)
 
         self._tell("" if self._jump(starts_doubt) else "The model is unsure of nothing here.")
 
@@ -215,27 +299,37 @@ class Review(Screen[None]):
     def action_finish(self, name: str) -> None:
         outcome, groups = Outcome(name), self.editing.plan.groups
         if outcome is Outcome.COMMIT:
-            question = f"Make {counted(sum(group.is_committed for group in groups), 'commit')}?"
-            dialog = Confirm(question, summary(self.editing, len(groups)))
+            count = len(self.editing.plan.committed)
+            question = f"Make {counted(count, 'commit')}?" if count else "Go on without a commit?"
+            dialog = Confirm(question, summary(self.editing, self._outside, len(groups)))
         elif self._require_staged():
-            dialog = Confirm("Stage only this, and remember the rest?", summary(self.editing, 1))
+            dialog = Confirm(
+                "Stage only this, and remember the rest?", summary(self.editing, self._outside, 1)
+            )
         else:
             return
         self.app.push_screen(dialog, lambda yes: self.app.exit(outcome) if yes else None)
 
-    def _in_editor(self, editor: Editor, text: str) -> str:
+    @contextmanager
+    def _telling_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except (UntangleError, SuspendNotSupported) as error:
+            self._tell(f"! {error}")
+
+    def _suspended(self, edit: Callable[[], AnyStr]) -> AnyStr:
         # An error must not pass through `suspend`, which would then never resume.
         with self.app.suspend():
             try:
-                return editor.edit(text)
+                return edit()
             except UntangleError as error:
                 failure = error
         raise failure
 
     def _require_staged(self) -> bool:
-        if not self._is_staged:
+        if not self._outside.stays:
             self._tell("An existing commit's changes all have to be committed again.")
-        return self._is_staged
+        return bool(self._outside.stays)
 
     def _reword(self, messages: dict[int, str]) -> None:
         self.editing.reword(messages)
@@ -246,13 +340,15 @@ class Review(Screen[None]):
             Ask(question, start), lambda answer: None if answer is None else then(answer)
         )
 
-    def _jump(self, wanted: Callable[[Row], bool]) -> bool:
+    def _jump(self, wanted: Callable[[Row], bool], step: int = 1) -> bool:
         """To the next such row, on through the later commits and round to this one again."""
         parts = self.editing.parts
         for offset in range(len(parts) + 1):
-            index = (self.current + offset) % len(parts)
+            index = (self.current + step * offset) % len(parts)
             rows = self._rows(parts[index])
-            for position in range(0 if offset else self.diff.cursor + 1, len(rows)):
+            for position in range(len(rows))[None if offset else self.diff.cursor :: step][
+                not offset :
+            ]:
                 if rows[position].lines and wanted(rows[position]):
                     with self.commits.prevent(OptionList.OptionHighlighted):
                         self.commits.highlighted = index
@@ -267,12 +363,16 @@ class Review(Screen[None]):
     def _show_commits(self, current: int) -> list[list[str]]:
         """Gives the notes that it shows."""
         groups = self.editing.plan.groups
-        notes = notes_for(self.editing, self._unsure(), self._mark)
+        notes = notes_for(self.editing, self._outside, self._unsure(), self._mark)
         self.commits.show(self.change, groups, notes, min(current, len(groups) - 1))
         self.commits.border_title = counted(len(groups), "commit")
         return notes
 
-    def _show(self, current: int, news: str, cursor: int = 0) -> None:
+    def _show(self, current: int, news: str, cursor: int | None = None) -> None:
+        if self.change is not self.editing.change:
+            self.change, cursor = self.editing.change, None
+            self._rows, self._mark = Rows(self.change).of, marker(self.change, self._forecasts)
+            self._doubts = self.editing.adviser.unsure(self.editing.parts)
         notes = self._show_commits(current)
         self._show_diff(cursor)
         self._unfinished_sheet = ""
@@ -281,10 +381,12 @@ class Review(Screen[None]):
         ]
         self._tell(warnings[0] if warnings else news)
 
-    def _show_diff(self, cursor: int = 0) -> None:
+    def _show_diff(self, cursor: int | None = None) -> None:
         group = self.editing.plan.groups[self.current]
         self.diff.border_title = Text(printable(f"{self.current + 1}: {group.subject}"))
-        self.diff.show(self._rows(group.lines), self._unsure(), cursor)
+        rows = self._rows(group.lines)
+        first = next(position for position, row in enumerate(rows) if is_stop(row))
+        self.diff.show(self.change, rows, self._unsure(), first if cursor is None else cursor)
 
     def _tell(self, news: str) -> None:
         look = "bold red" if news.startswith("!") else ""

@@ -6,12 +6,12 @@ from enum import Enum
 from functools import lru_cache
 from typing import NamedTuple
 
-from utango_hook.change.diff import NEW, OLD, Change, FileChange, Line, hunk_lines
+from utango_hook.change.diff import NEW, OLD, WHOLE, Change, FileChange, Line, hunk_lines
+from utango_hook.change.words import MAX_LINE_BYTES
 from utango_hook.git.objects import Hunk
 from utango_hook.text import printable
 
 _CONTEXT = 3
-_SHOWN_BYTES = 1000
 _WHOLE_KINDS = {"120000": "symlink", "160000": "submodule"}
 
 
@@ -36,9 +36,18 @@ class Row(NamedTuple):
             return printable(_title(file))
         if self.part is Part.HUNK:
             return f"@@ line {self.shown.number}"
-        content = change.text(self.shown).rstrip(b"\r\n")
-        text = content[:_SHOWN_BYTES].decode("utf-8-sig", "backslashreplace").expandtabs(4)
-        return printable(text) + "…" * (len(content) > _SHOWN_BYTES)
+        return shown_text(change.text(self.shown))
+
+
+def is_stop(row: Row) -> bool:
+    """A hunk's heading, or that of a file which has no hunks."""
+    return row.part is Part.HUNK or row.shown.side == WHOLE
+
+
+def shown_text(line: bytes) -> str:
+    content = line.rstrip(b"\r\n")
+    text = content[:MAX_LINE_BYTES].decode("utf-8-sig", "backslashreplace").expandtabs(4)
+    return printable(text) + "…" * (len(content) > MAX_LINE_BYTES)
 
 
 class Rows:

@@ -54,6 +54,10 @@ def is_source(path: str) -> bool:
     return extension(path) in _MODULES
 
 
+def language_name(path: str) -> str | None:
+    return _MODULES.get(extension(path))
+
+
 def language_of(path: str) -> Language | None:
-    name = _MODULES.get(extension(path))
+    name = language_name(path)
     return import_module(f"{__name__}.{name}").LANGUAGE if name else None

@@ -2,9 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from functools import cached_property
-from itertools import zip_longest
 
 from utango_hook.change.diff import NEW, OLD, FileChange, Line
 from utango_hook.change.roles import Role
@@ -17,8 +15,6 @@ from utango_hook.propose.quoting import quoting_for
 
 # What a commit is about, when it touches several kinds of file.
 _PRECEDENCE = (Role.SOURCE, Role.BUILD, Role.TEST, Role.CI, Role.SETTINGS, Role.DOC)
-# A string without its quotes, a separator that formatters add or drop, or any other token.
-_PIECE = re.compile(rb"""(["'])([^\n]*?)\1|,(?=\s*(?:[])}]|\Z))|;(?=\s*$)|(\w+|\S)""", re.MULTILINE)
 _TEST_SCOPE = re.compile(rb"tests?$|[Tt]est[_A-Z]")
 
 
@@ -86,16 +82,9 @@ class Facts:
         return [line for profile in self.main for line in profile.lines[side]]
 
     @property
-    def is_layout_only(self) -> bool:
-        """Spaces have a meaning in strings, and where they move a statement to another block."""
-        old, new = (_essence(b"".join(self.text(side))) for side in (OLD, NEW))
-        if not all(a == b for a, b in zip_longest(old, new)):
-            return False
-        depths: dict[bytes, tuple[set[int], set[int]]] = defaultdict(lambda: (set(), set()))
-        for node in self.nodes:
-            text = self.analysis.change.text(line := node.lines[0])
-            depths[b"".join(text.split())][line.side].add(len(list(node.lineage())))
-        return all(was == now for was, now in depths.values() if was and now)
+    def has_whole_files(self) -> bool:
+        counts = Counter(line.file for line in self.lines)
+        return all(counts[p.unit.file] >= self.file(p).size for p in self.main)
 
     def definitions(self, side: int) -> list[Node]:
         """What only that version defines outside functions: types first, then the longest."""
@@ -125,7 +114,3 @@ class Facts:
 
 def defined(node: Node) -> bytes:
     return node.name or (node.defines[0] if node.defines else b"")
-
-
-def _essence(text: bytes) -> Iterator[tuple[bytes, ...]]:
-    return (piece.group(2, 3) for piece in _PIECE.finditer(text) if piece.lastindex)

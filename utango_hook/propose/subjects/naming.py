@@ -11,9 +11,11 @@ from utango_hook.change.words import is_distinctive
 from utango_hook.graph.nodes import Kind, Node
 from utango_hook.propose.subjects.facts import Facts
 
-_KEYWORDS = set(
+KEYWORDS = set(
     b"and not self this null None nil NULL undefined true false True False return else let var "
-    b"const new len err typeof instanceof isinstance final public private static void".split()
+    b"const new len err typeof instanceof isinstance final public private static void function "
+    b"def func fn async await yield class struct string int bool error test tests testing it "
+    b"describe expect assert name version uses".split()
 )
 _NUMBER_OR_HASH = re.compile(rb"\d|[0-9a-f]{12,}$")
 
@@ -47,7 +49,7 @@ def owner_of(facts: Facts, node: Node) -> str:
 
 def most_telling(facts: Facts, found: Iterable[bytes]) -> str | None:
     worthy = [name for name in found if len(name) > 2 and not _NUMBER_OR_HASH.match(name)]
-    worthy = [name for name in worthy if name not in _KEYWORDS and facts.quoting.allows(name)]
+    worthy = [name for name in worthy if name not in KEYWORDS and facts.quoting.allows(name)]
     return decoded(max(worthy, key=is_distinctive)) if worthy else None
 
 

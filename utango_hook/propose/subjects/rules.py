@@ -8,9 +8,10 @@ from utango_hook.change import paths
 from utango_hook.change.diff import NEW, OLD, Line
 from utango_hook.change.paths import base_name
 from utango_hook.change.roles import Role
-from utango_hook.change.words import is_distinctive, is_name, names, names_on
+from utango_hook.change.words import essence, is_distinctive, is_name, names, names_on
 from utango_hook.graph.nodes import Kind, Node
 from utango_hook.model.analysis import Analysis
+from utango_hook.propose.bumps import bumps_in, subject_for
 from utango_hook.propose.quoting import is_sensitive, is_version
 from utango_hook.propose.subjects.convention import Draft
 from utango_hook.propose.subjects.facts import Facts, defined
@@ -42,11 +43,13 @@ def draft(analysis: Analysis, lines: frozenset[Line]) -> Draft:
     text, intent = next(found for rule in _RULES if (found := rule(facts)))
     if facts.role is not Role.SOURCE and intent != "docs":
         intent = _INTENT_OF_ROLE.get(facts.role, "chore")
+    if intent == "refactor":
+        intent = "chore"  # Only a checked step promises that behaviour stays.
     if len(text) > _MAX_LENGTH:
         text = re.sub(
             r"( (to|in|from|with|and|instead of|instead))? \S*$", "", text[: _MAX_LENGTH + 1]
         )
-    text = re.sub(r"\b((\w+)\b.*) (?:to|in|from) \2$", r"\1", text)  # As in "Use f in f".
+    text = re.sub(r"\b((\w+)\b.*) (?:to|in|from|with) \2$", r"\1", text)  # As in "Use f in f".
     return Draft(printable(text), intent, printable(facts.file(facts.largest).path))
 
 
@@ -78,11 +81,19 @@ def _changelog_entry(facts: Facts) -> Found:
 def _files(facts: Facts) -> Found:
     files = facts.files
     first, listed = files[0], in_brief(base_name(file.path) for file in files)
+    if not facts.has_whole_files:
+        return None  # Another commit may be the one that adds, renames or removes them.
     if all(file.old and file.old.path != file.path for file in files):
-        old = first.old_path or ""
+        old, edits = (
+            first.old_path or "",
+            ", with edits" * any(map(facts.analysis.change.text, facts.lines)),
+        )
+        edits = edits or ", with edits" * any(
+            f.old and f.new and f.old[1:] != f.new[1:] for f in files
+        )
         if len(files) == 1 and base_name(old) != base_name(first.path):
-            return f"Rename {base_name(old)} to {base_name(first.path)}", "refactor"
-        return f"Move {listed} to {paths.folder(first.path) or 'the top folder'}", "refactor"
+            return f"Rename {base_name(old)} to {base_name(first.path)}{edits}", "refactor"
+        return f"Move {listed} to {paths.folder(first.path) or 'the top folder'}{edits}", "refactor"
     if all(not file.new for file in files):
         return f"Remove {listed}", "chore"
     if all(not file.old for file in files) and len(files) > _MANY_FILES:
@@ -99,19 +110,33 @@ def _files(facts: Facts) -> Found:
 
 
 def _formatting(facts: Facts) -> Found:
-    return (f"Reformat {place_of(facts)}", "style") if facts.is_layout_only else None
+    """No check has shown that the meaning stays, so this says only what is plain to see."""
+    old, new = (b"".join(facts.text(side)) for side in (OLD, NEW))
+    if old.split() == new.split() or b"".join(old.split()) == b"".join(new.split()):
+        return f"Change white space in {place_of(facts)}", "chore"
+    if sorted(old.split()) == sorted(new.split()):
+        return f"Change the order in {place_of(facts)}", facts.intent
+    return (
+        (f"Change punctuation in {place_of(facts)}", "chore")
+        if essence(old) == essence(new)
+        else None
+    )
 
 
 def _version(facts: Facts) -> Found:
+    change = facts.analysis.change
+    if bumps := [bump for bump in bumps_in(change) if facts.lines.issuperset(bump.lines)]:
+        is_main = facts.role is not Role.SOURCE and 2 * len(bumps) >= len(facts.text(NEW))
+        return (subject_for(bumps), "chore") if is_main else None
     for profile in facts.main if len(facts.text(NEW)) <= 4 else ():
         for old, new in zip(*profile.lines):
             if old != new and _VERSION.sub(b"", old) == _VERSION.sub(b"", new):
                 before, version = re.split(b"(" + _VERSION.pattern + b")", new, maxsplit=1)[:2]
-                what = re.findall(rb"[A-Za-z][-\w./]+", before)[-1:] or [b"version"]
+                [what] = re.findall(rb"[A-Za-z][-\w./]+", before)[-1:] or [b"version"]
                 is_package = facts.role in (Role.BUILD, Role.CI) and b"://" not in before
-                is_safe = is_package or (facts.quoting.allows(what[0]) and not is_sensitive(new))
-                if is_safe and is_version(version):
-                    return f"Bump {decoded(what[0]).strip('_')} to {decoded(version)}", "chore"
+                is_named = what.strip(b"_").lower() == b"version" or facts.quoting.allows(what)
+                if (is_package or (is_named and not is_sensitive(new))) and is_version(version):
+                    return f"Bump {decoded(what).strip('_')} to {decoded(version)}", "chore"
     return None
 
 
@@ -135,8 +160,11 @@ def _substitution(facts: Facts) -> Found:
         return None
     if not (facts.quoting.allows(old) and facts.quoting.allows(new)):
         return _value(facts, old, new)
+    if all(re.fullmatch(rb"v\d+", name) for name in (old, new)):
+        return f"Switch {place_of(facts)} from {decoded(old)} to {decoded(new)}", "chore"
     if defines and (count > 1 or any(node.name == old for node in facts.nodes)):
-        return f"Rename {decoded(old)} to {decoded(new)}", "refactor"
+        is_all = len(gone) == len(come) == 1
+        return (f"Replace {decoded(old)} with {decoded(new)}", "refactor") if is_all else None
     return f"Use {decoded(new)} instead of {decoded(old)} in {place_of(facts)}", facts.intent
 
 
@@ -195,7 +223,7 @@ def _moves(facts: Facts) -> Found:
     ]
     if moved and 2 * facts.net[NEW].total() < sum(len(names(line)) for line in facts.text(NEW)):
         return (
-            f"Move {in_brief(decoded(n.name) for n in moved)} to {owner_of(facts, moved[0])}",
+            f"Put {in_brief(decoded(n.name) for n in moved)} in {owner_of(facts, moved[0])}",
             "refactor",
         )
     return None
@@ -242,7 +270,14 @@ def _definitions(facts: Facts) -> Found:
 def _user_of(facts: Facts, definition: Node) -> str | None:
     existing = {node.name for node in facts.analysis.delta.nodes if node.label != NEW}
     users = (p.function for p in facts.main if defined(definition) in p.net[NEW])
-    return next((decoded(user.name) for user in users if user and user.name in existing), None)
+    return next(
+        (
+            decoded(user.name)
+            for user in users
+            if user and user.name in existing and user.name != defined(definition)
+        ),
+        None,
+    )
 
 
 def _extracted_from(facts: Facts, function: Node) -> str | None:
@@ -292,7 +327,9 @@ def _behaviour(facts: Facts) -> Found:
     if gone and not come:
         what = dropped or most_telling(facts, gone)
         return (f"Remove {what} from {place}" if what else f"Simplify {place}"), "refactor"
-    topic = most_telling(facts, filter(is_distinctive, [*come, *filter(is_name, largest.kept)]))
+    called = {name for node in largest.nodes for name in node.calls}
+    kept = (name for name in largest.kept if is_name(name) and name not in called)
+    topic = most_telling(facts, filter(is_distinctive, [*come, *kept]))
     verb = _VERBS[facts.intent]
     if facts.role is not Role.SOURCE:
         verb = "Adjust"

@@ -10,9 +10,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from utango_hook.change.diff import NEW, OLD, FileChange
+from utango_hook.change.layers import ended_lines
 from utango_hook.change.pairing import heaviest_chain, places
 from utango_hook.git.objects import Entry, Hunk
-from utango_hook.plan.contents import joined_lines
 
 _PATH, _MODE = -1, -2  # In place of a strand's index.
 _NEVER = 1 << 30
@@ -112,7 +112,7 @@ class Weave:
         lines = list(self._lines_with(version, events))
         if not self.has_lines and entry:
             entry = entry._replace(oid=lines[-1].decode())
-        return entry, joined_lines(lines, lines[:1])
+        return entry, b"".join(ended_lines(lines, lines[:1]))
 
     def _weave_in(self, group: int, step: FileChange) -> Iterator[list[_Strand]]:
         """Gives each hunk's strands."""

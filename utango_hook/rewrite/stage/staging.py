@@ -8,12 +8,12 @@ from typing import NamedTuple
 from utango_hook.errors import UntangleError
 from utango_hook.git.commits import read_commits
 from utango_hook.git.head import current_branch, read_state, require_unlocked
-from utango_hook.git.index import flags_of, restage
+from utango_hook.git.index import flags_before, flags_of, restage
 from utango_hook.git.messages import SQUASH_MSG, MessageRules, read_prepared, set_prepared
 from utango_hook.git.refs import short_name
 from utango_hook.git.repo import Repo
 from utango_hook.git.trees import differences, staged_tree
-from utango_hook.plan.groups import Plan, subject_of
+from utango_hook.plan.groups import Destination, Plan, subject_of
 from utango_hook.rewrite.records import (
     STAGE,
     Record,
@@ -26,7 +26,8 @@ from utango_hook.rewrite.records import (
     update_record,
     write_record,
 )
-from utango_hook.rewrite.sources import Source
+from utango_hook.rewrite.sources.source import Source
+from utango_hook.rewrite.sources.uncommitted import Index, WorkingFiles
 from utango_hook.rewrite.stage.waiting import ClashError, Left, Waiting, identity
 
 
@@ -42,24 +43,47 @@ class Staged(NamedTuple):
 
 
 def start_staging(source: Source, plan: Plan) -> Staged:
-    if not source.stays:
-        raise UntangleError("only the staged change can be staged in parts; drop --commit")
+    if not isinstance(source, Index):
+        raise UntangleError("an existing commit cannot be staged in parts; drop --commit")
     with exclusively(repo := source.repo):
-        trees = [repo.tree_of(source.base), *source.checked_trees(plan)]
+        plan = _what_waits(source, plan)
+        trees = [repo.tree_of(source.base), *source.checked_trees(plan)][: len(plan.committed) + 1]
         if (earlier := read_record(repo, STAGE)) and _waiting(repo, earlier).left_after(
             trees[-1]
         ).parts:
             raise _blocked("this would replace them")
-        messages = [group.message for group in plan.in_effect_order()]
+        messages = [group.message for group in plan.committed]
         for message in messages:
             MessageRules(repo).tidied(message)  # It refuses what cannot be committed.
         record = new_record(repo, trees, messages, source.base, source.branch)
         record["flags"] = flags_of(repo, [e.path for e in differences(repo, trees[0], trees[-1])])
         record["prepared"] = read_prepared(repo)
+        if source.index != trees[-1]:
+            record["index"] = source.index
+            record["flags"] |= flags_before(repo, source.index, trees[-1])
         record["index_only"] = Waiting(repo, record).missing_from_working_files()
         # The record comes first: once the index has changed, it holds the only copy of the rest.
-        write_record(repo, STAGE, record, objects_between(repo, trees))
-        return _hand_out(repo, record, 1, trees[-1], trees[1], len(messages) == 1)
+        write_record(repo, STAGE, record, objects_between(repo, [*trees, source.index]))
+        return _hand_out(repo, record, 1, source.index, trees[1], len(messages) == 1)
+
+
+def _what_waits(source: Index, plan: Plan) -> Plan:
+    """The plan in which the groups to hand out count as committed. What stays staged is last."""
+    base = source.repo.tree_of(source.base)
+    if source.pathspec.share_of(source.repo, base, source.index) != source.index:
+        raise UntangleError(
+            "changes outside those paths are staged, and your `git commit` would take them too; "
+            "commit or unstage them first"
+        )
+    source.index_move(plan, source.checked_trees(plan))  # It refuses to drop an only copy.
+    last = Destination.NEW_COMMIT if isinstance(source, WorkingFiles) else Destination.NONE
+    groups = [
+        group._replace(destination=Destination.NEW_COMMIT) if group.destination <= last else group
+        for group in plan.in_effect_order()
+    ]
+    if not groups[0].is_committed:
+        raise UntangleError("every group is left out, so there is nothing to stage; keep one")
+    return plan._replace(groups=tuple(groups))
 
 
 def new_record(
@@ -117,6 +141,13 @@ def skip_group(repo: Repo) -> list[str]:
 def undo_staging(repo: Repo) -> list[str]:
     """Stage everything that is still waiting, on top of what is staged now."""
     with _resumed(repo) as (record, waiting, index):
+        if "index" in record and (repo.resolve("HEAD"), index) == (
+            record["base"],
+            record["staged"],
+        ):
+            restage(repo, index, record["index"], record["flags"])
+            _end(repo, record, record["prepared"])
+            return ["The index is back as it was. Your files are untouched."]
         left = waiting.left_after(index)
         if left.parts:
             _require_same_line_of_work(repo, record)

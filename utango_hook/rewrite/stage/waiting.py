@@ -14,7 +14,13 @@ from utango_hook.git.diffs import pathspec, renames
 from utango_hook.git.objects import Entry
 from utango_hook.git.repo import Repo
 from utango_hook.git.scratch import empty_index, throwaway_objects
-from utango_hook.git.trees import REMOVED, differences, edited_trees, entries_in, write_blobs
+from utango_hook.git.trees import (
+    REMOVED,
+    differences,
+    entries_in,
+    with_entries,
+    write_blobs,
+)
 from utango_hook.rewrite.records import Record
 from utango_hook.rewrite.stage.edit_tracking import Edit, Event, Sight, Version, Weave
 
@@ -95,7 +101,7 @@ class Waiting:
                 raise ClashError(min(events[file])[0], weave.paths[0])
             entries += [old._replace(mode=REMOVED)] if old else []
             entries += [entry._replace(oid=blob) if weave.has_lines else entry] if entry else []
-        [result] = edited_trees(self._repo, tree, [entries])
+        result = with_entries(self._repo, tree, entries)
         # The index silently drops a file that stands where another needs a folder.
         ours = {entry.path for entry in entries}
         for entry in differences(self._repo, tree, result):

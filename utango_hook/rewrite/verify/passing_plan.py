@@ -6,10 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from utango_hook.errors import UntangleError
 from utango_hook.launcher import command
 from utango_hook.output import warn
-from utango_hook.plan.groups import Group, Plan, merged
-from utango_hook.rewrite.plan_trees import build_trees
+from utango_hook.plan.groups import Destination, Group, Plan, merged
 from utango_hook.rewrite.saved_plan import keep_plan
-from utango_hook.rewrite.sources import Source
+from utango_hook.rewrite.sources.source import Source
 from utango_hook.rewrite.verify.checkout import Checkout, scratch_checkout
 
 
@@ -31,10 +30,10 @@ def verify(source: Source, plan: Plan, test: str) -> None:
 def _offer(source: Source, plan: Plan, checkout: Checkout, test: str) -> str:
     def passes(groups: list[Group]) -> bool:
         taken = frozenset().union(*(group.lines for group in groups))
+        rest = Group(frozenset(plan.change.lines()) - taken, destination=Destination.NONE)
+        last = rest if source.stays else rest._replace(destination=Destination.NEW_COMMIT)
         try:
-            trees = build_trees(
-                source.repo, source.base, source.change, [taken, set(source.change.lines()) - taken]
-            )
+            trees = source.checked_trees(plan._replace(groups=(Group(taken), last)))
         except UntangleError:
             return False  # Paths that collide in this order.
         return checkout.failure(trees[0]) is None

@@ -1,0 +1,1 @@
+"""Edits that a tool could have made: finding them, and checking that they are no more."""

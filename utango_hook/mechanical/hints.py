@@ -1,0 +1,104 @@
+"""From the text alone, about how many lines a step could take. Most changes need no more."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from utango_hook.change.diff import NEW, OLD, FileChange
+from utango_hook.change.paths import extension
+from utango_hook.graph.languages import is_source
+from utango_hook.mechanical.kinds import COMMENTS, FORMAT, IMPORTS, MOVE, RENAME
+from utango_hook.mechanical.substitutions import substitutions
+
+FILE_RENAME = 6  # As how many lines a file's new path counts.
+
+_SAMPLED_LINES = 300
+_IMPORT = re.compile(
+    rb"""\s*(?:import|from|(?:pub )?(?:use|mod)|using|#\s*include|require)\b|\s*\w* ?"\S+"\s*$"""
+)
+_COMMENT = re.compile(
+    rb"""\s*(?:#(?![a-z[])|//|/?\*|[ru]?\"\"\"|[A-Za-z`(:][^=({]*? \w+ \w+ \w+)|.*\s(?://|#) """
+)
+
+Files = Sequence[FileChange]
+
+
+def _changed(file: FileChange, side: int) -> list[bytes]:
+    return [
+        text for number in file.numbers(side) if (text := file.versions[side][number - 1].strip())
+    ]
+
+
+def _rename(files: Files) -> int:
+    paths = sum(bool(file.old and file.new and file.old_path != file.path) for file in files)
+    votes = (substitutions(file) for file in files if is_source(file.path))
+    return FILE_RENAME * paths + 2 * sum(len(own) for found in votes for own in found.values())
+
+
+def _move(files: Files) -> int:
+    sides: list[list[tuple[bytes, int]]] = [[], []]
+    hunks = ((file, hunk) for file in files if is_source(file.path) for hunk in file.hunks)
+    for at, (file, hunk) in enumerate(hunks):
+        for side in (OLD, NEW):
+            sides[side] += ((file.versions[side][n - 1].strip(), at) for n in hunk[side])
+    arrived, stayed = {text for text, _ in sides[NEW]}, set(sides[NEW])
+    is_swap = len({at for _, at in sides[OLD]}) > 1
+    moved = sum(
+        len(text) > 3 and text in arrived and (is_swap or (text, at) not in stayed)
+        for text, at in sides[OLD]
+    )
+    return 3 * moved
+
+
+def _imports(files: Files) -> int:
+    counts = (
+        [
+            sum(
+                bool(_IMPORT.match(line) or re.fullmatch(rb"\w+,", line))
+                for line in _changed(file, side)
+            )
+            for side in (OLD, NEW)
+        ]
+        for file in files
+        if is_source(file.path)
+    )
+    return sum(sum(own) for own in counts if all(own))
+
+
+def _format(files: Files) -> int:
+    size = 0
+    for file in files:
+        old, new = (
+            [text.translate(None, b" \t'\",;()\\").lower() for text in _changed(file, side)]
+            for side in (OLD, NEW)
+        )
+        for own, other in ((old, b"".join(new)), (new, b"".join(old))):
+            sample = own[:: len(own) // _SAMPLED_LINES + 1]
+            size += sum(text in other for text in sample if other and len(text) > 1) * 2
+    return size
+
+
+def _comments(files: Files) -> int:
+    hunks = (
+        [file.versions[side][number - 1] for side in (OLD, NEW) for number in hunk[side]]
+        for file in files
+        if _has_comments(file.path)
+        for hunk in file.hunks
+    )
+    counts = (
+        (sum(bool(_COMMENT.match(line)) for line in own), sum(bool(line.strip()) for line in own))
+        for own in hunks
+    )
+    return sum(size for found, size in counts if 2 * found >= size)
+
+
+def _has_comments(path: str) -> bool:
+    return is_source(path) or extension(path) in ("yml", "yaml", "toml", "jsonc")
+
+
+HINTS: dict[str, Callable[[Files], int]] = {
+    RENAME: _rename,
+    MOVE: _move,
+    IMPORTS: _imports,
+    FORMAT: _format,
+    COMMENTS: _comments,
+}

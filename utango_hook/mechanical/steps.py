@@ -1,0 +1,81 @@
+"""Lifting the steps out of a change, one kind after another."""
+
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
+from importlib import import_module
+from typing import NamedTuple
+
+from utango_hook.change.diff import Change
+from utango_hook.change.layers import cut
+from utango_hook.change.roles import classify
+from utango_hook.mechanical.hints import HINTS
+from utango_hook.mechanical.kinds import FORMAT, KINDS, Mentions
+from utango_hook.mechanical.worth import Bar, size_of
+
+MAX_FILE_BYTES = 1 << 20
+MAX_TOTAL_BYTES = 16 << 20
+
+
+class Step(NamedTuple):
+    kind: str
+    change: Change
+    subject: str
+
+
+def lifted(
+    change: Change,
+    bars: Mapping[str, Bar],
+    mentions: Mentions,
+    ignored: Callable[[Change], Collection[int]],
+) -> tuple[list[Step], Change]:
+    """The steps that their bars admit, and the rest."""
+    steps = []
+    for kind in (kind for kind in KINDS if kind in bars):
+        files = _eligible(change, ignored(change))
+        least = bars[kind].least_beside(change)
+        if least and HINTS[kind]([change.files[index] for index in files]) < least:
+            continue
+        rules = import_module(f"{__package__}.{kind}")
+        with suppress(RecursionError):
+            for interims in rules.candidates(change, files, mentions):
+                first, rest = cut(change, interims)
+                if (
+                    first.files
+                    and bars[kind].admits(first, rest)
+                    and (subject := rules.check(first, mentions))
+                ):
+                    steps.append(Step(kind, first, subject))
+                    change = rest
+                    break
+    return steps, change
+
+
+def recognised(change: Change, mentions: Mentions) -> Step | None:
+    """The step that a whole change is, if it is one."""
+    if len(_eligible(change, ())) < len(change.files):
+        return None
+    size = size_of(change)
+    for kind in (FORMAT, *(kind for kind in KINDS if kind != FORMAT)):
+        with suppress(RecursionError):
+            is_likely = 2 * HINTS[kind](change.files) >= size
+            if is_likely and (
+                subject := import_module(f"{__package__}.{kind}").check(change, mentions)
+            ):
+                return Step(kind, change, subject)
+    return None
+
+
+def _eligible(change: Change, ignored: Collection[int]) -> list[int]:
+    found, room = [], MAX_TOTAL_BYTES
+    for index, (file, treatment) in enumerate(zip(change.files, classify(change, ignored))):
+        size = max(sum(map(len, lines)) for lines in file.versions)
+        is_text = file.hunks or (file.old and file.new and file.old.oid == file.new.oid)
+        if (
+            is_text
+            and treatment.is_read
+            and not treatment.follows
+            and size <= min(MAX_FILE_BYTES, room)
+        ):
+            found.append(index)
+            room -= size
+    return found

@@ -1,0 +1,56 @@
+"""Which steps are worth a commit. People leave a small one with the change that it came with."""
+
+from bisect import bisect_left
+from typing import NamedTuple
+
+from utango_hook.change.diff import Change
+from utango_hook.mechanical.hints import FILE_RENAME
+from utango_hook.mechanical.kinds import COMMENTS, FORMAT, IMPORTS, KINDS, MOVE, RENAME
+
+
+def size_of(change: Change) -> int:
+    """In changed lines that are not blank."""
+    paths = sum(bool(file.old and file.new and file.old_path != file.path) for file in change.files)
+    return FILE_RENAME * paths + sum(bool(change.text(line).strip()) for line in change.lines())
+
+
+class Bar(NamedTuple):
+    """A step needs `lines`. One that is smaller than the rest also has to stand apart from it."""
+
+    lines: int
+    share: float = 0  # Of the rest's size.
+    beside: float = 1  # The most of its lines that may touch the rest, and so be caused by it.
+
+    def least_beside(self, change: Change) -> float:
+        """About the fewest lines that a step needs in a change of that size."""
+        return max(self.lines, self.share / (1 + self.share) * size_of(change) / 2)
+
+    def admits(self, step: Change, rest: Change) -> bool:
+        size, other = size_of(step), size_of(rest)
+        if size < max(self.lines, bool(rest.files)):
+            return False
+        return size >= other or (size >= self.share * other and _beside(step, rest) <= self.beside)
+
+
+USUAL = {
+    RENAME: Bar(4, 0.1, 0.4),
+    MOVE: Bar(6, 0.15, 0.4),
+    IMPORTS: Bar(6, 0.3, 0.4),
+    FORMAT: Bar(4, 0.1, 0.4),
+    COMMENTS: Bar(16, 1),
+}
+BESIDE_ANOTHER = dict.fromkeys(KINDS, Bar(3, 0.15))
+ASKED = dict.fromkeys(KINDS, Bar(2, 0.2, 0.8))
+ANY = dict.fromkeys(KINDS, Bar(0))
+
+
+def _beside(step: Change, rest: Change) -> float:
+    later = {file.old_path: file.hunks for file in rest.files}
+    near = 0
+    for file in step.files:
+        hunks = later.get(file.path, ())
+        for removed, added in file.hunks:
+            at = bisect_left(hunks, added.start - 1, key=lambda hunk: hunk.removed.stop)
+            is_near = at < len(hunks) and hunks[at].removed.start <= added.stop + 1
+            near += is_near * (len(removed) + len(added))
+    return near / max(sum(file.size for file in step.files), 1)

@@ -1,0 +1,22 @@
+"""What the hook and the check act on."""
+
+from utango_hook.change.diff import Change
+from utango_hook.git.repo import Repo
+from utango_hook.plan.groups import Plan
+from utango_hook.propose.context import context_for
+from utango_hook.propose.layering import layering_of
+from utango_hook.settings import Settings
+
+
+def verdict_on(repo: Repo, base: str | None, change: Change, settings: Settings) -> Plan:
+    """It has groups only if the change is tangled."""
+    context = context_for(repo, base, settings)
+    layering = layering_of(change, context)
+    analysis = context.analyse(layering.rest)
+    if layering.alarm or analysis.is_alarming(settings.sensitivity):
+        from utango_hook.propose.adviser import Adviser  # Late: few changes get this far.
+
+        adviser = Adviser(context, change, layering, analysis)
+        if adviser.is_tangled:
+            return adviser.plan(adviser.best_parts)
+    return Plan(change, (), False, analysis.probability)

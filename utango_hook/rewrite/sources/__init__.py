@@ -1,0 +1,1 @@
+"""Where a change comes from: the index, the working files, or commits."""
