@@ -112,7 +112,7 @@ def mutated(file: FileChange, draw: random.Random) -> tuple[str, FileChange, byt
     sort = draw.choice(sorted({own[0] for own in found}))
     _, start, end, text = draw.choice([own for own in found if own[0] == sort])
     mark = (
-        source[source.rfind(b"\n", 0, start) + 1 : start]
+        source[max(source.rfind(b"\n", 0, start), 0) : start]
         + text
         + source[end : source.find(b"\n", end + 1) + 1]
     )

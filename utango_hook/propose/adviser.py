@@ -26,6 +26,7 @@ from utango_hook.propose.layering import (
 from utango_hook.propose.proposer import Proposer
 from utango_hook.propose.subjects.convention import Convention, Draft
 from utango_hook.propose.subjects.naming import in_brief
+from utango_hook.propose.sweeps import is_sweep
 from utango_hook.text import printable
 
 _INTENTS = {
@@ -75,7 +76,7 @@ class Adviser:
 
     @property
     def is_tangled(self) -> bool:
-        return bool(self.layering.alarm) or self.proposer.is_tangled
+        return bool(self.layering.alarm) or (self.proposer.is_tangled and not is_sweep(self.whole))
 
     @property
     def best_parts(self) -> Parts:

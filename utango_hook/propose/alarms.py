@@ -6,20 +6,20 @@ from collections.abc import Iterator
 from utango_hook.change.diff import NEW, OLD, Change, FileChange
 from utango_hook.change.paths import base_name
 from utango_hook.change.roles import Role, role_of
-from utango_hook.change.words import tokens
+from utango_hook.change.words import names, subwords, tokens
 from utango_hook.git.objects import Hunk
 from utango_hook.graph.languages import is_source
 from utango_hook.graph.statement_names import DEFINITIONS, defined_name
-from utango_hook.mechanical.kinds import COMMENTS, VERBS
+from utango_hook.mechanical.kinds import COMMENTS, RENAME, VERBS
 from utango_hook.mechanical.parsed import lineage, parsed_versions
 from utango_hook.mechanical.steps import Step
 from utango_hook.mechanical.worth import size_of
-from utango_hook.propose.bumps import Bump
+from utango_hook.propose.bumps import Bump, is_mentioned, upgrades_the_tools
 from utango_hook.propose.context import Context
 from utango_hook.text import shortlist
 
 _LARGE = 20
-_SHARE = 0.5
+_SHARE = 0.6
 _NO_CODE = re.compile(
     rb"\s*(?:$|#|//|/?\*|import\b|from \S+ import"
     rb"|(?:pub )?(?:use|mod) |using |require\b|export .* from )"
@@ -37,7 +37,11 @@ def alarm_for(steps: list[Step], bumps: list[Bump], rest: Change, context: Conte
         if index not in ignored
         for own in _real_hunks(file)
     ]
-    if not real:
+    for step in (step for step in steps if step.kind == RENAME):
+        real = [own for own in real if not _goes_on_renaming(step, *own)]
+    if not real or upgrades_the_tools(
+        Change((*rest.files, *(f for s in steps for f in s.change.files)))
+    ):
         return ""
     hiding = [step for step in steps if step.kind != COMMENTS]
     size, other = sum(size_of(step.change) for step in steps), size_of(rest)
@@ -49,9 +53,28 @@ def alarm_for(steps: list[Step], bumps: list[Bump], rest: Change, context: Conte
         verb = "changes" if other == 1 else "change"
         share = f"{size:,} of {size + other:,} changed lines only {verbs}"
         return f"{share}; the other {other:,} {verb} {where}"
-    return (
-        f"the change to {where} does not need the new {bumps[0].package.decode()}" if bumps else ""
+    is_related = any(
+        role_of(file.path) is Role.BUILD or any(is_mentioned(bump, file) for bump in bumps)
+        for file in rest.files
     )
+    if bumps and not is_related:
+        return f"the change to {where} does not need the new {bumps[0].package.decode()}"
+    return ""
+
+
+def _goes_on_renaming(step: Step, file: FileChange, hunk: Hunk) -> bool:
+    """As in a key or a message that spells the new name in its own way."""
+    old, new = (
+        {
+            word
+            for n in hunk[side]
+            for name in names(file.versions[side][n - 1])
+            for word in subwords(name)
+        }
+        for side in (OLD, NEW)
+    )
+    renamed = b"".join(names(step.subject.encode())).lower()
+    return old != new and all(word in renamed for word in old ^ new)
 
 
 def _real_hunks(file: FileChange) -> Iterator[tuple[FileChange, Hunk]]:

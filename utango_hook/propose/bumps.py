@@ -1,5 +1,6 @@
 """Dependencies and actions whose version changes, and the code that needs the new one."""
 
+import os
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -32,6 +33,8 @@ _CHECKERS = (
     rb"|format|checkstyle|phpstan|cs-fixer|kotlin|biome"
 )
 _IMPORT = re.compile(rb"""\b(?:import|from|require|use|using|include)\b|^\s*\w* ?"\S+"\s*$""")
+_STATEMENT = rb"(?m)^(?:[^\n]*[{(]\n[\w\s,]*[})])?[^\n]*"
+_LANGUAGE_LEVEL = rb"(?i)\W*(requires-python|python_requires|rust-version|edition|go|node|php)\W+\d"
 _COMMON = set(
     b"import from require use using include as const let var type com org io github".split()
 )
@@ -91,23 +94,42 @@ def needing(change: Change, bump: Bump) -> Iterator[Line]:
         if role_of(file.path) not in _CODE and "/vendor/" not in f"/{file.path}":
             continue
         lines = file_lines(index, file)
-        if re.search(_CHECKERS, bump.package.lower()) or words.search(
-            file.path.encode(errors="replace")
-        ):
+        if re.search(_CHECKERS, bump.package.lower()) or words.search(os.fsencode(file.path)):
             yield lines[0]
-        elif words.search(source := b"".join(file.versions[NEW])):
-            statements = re.findall(rb"(?m)^(?:[^\n]*[{(]\n[\w\s,]*[})])?[^\n]*", source)
+        elif is_mentioned(bump, file):
+            statements = re.findall(_STATEMENT, b"".join(file.versions[NEW]))
             imports = [text for text in statements if words.search(text) and _IMPORT.search(text)]
             imported = set(names_on(imports)) - _COMMON
-            yield from [n for n in lines if imported.intersection(names(change.text(n)))][:1]
+            texts = ((line, change.text(line)) for line in lines)
+            yield from [n for n, text in texts if imported & {*names(text)} or words.search(text)][
+                :1
+            ]
+
+
+def is_mentioned(bump: Bump, file: FileChange) -> bool:
+    return bool(_spellings(bump.package).search(b"".join(file.versions[NEW])))
 
 
 def _spellings(package: bytes) -> re.Pattern[bytes]:
-    name = re.sub(rb"/v\d+$", b"", package)
-    pieces = re.split(rb"[-_.]", re.sub(rb"(?i)^(python-|py(?=[a-z]{4}))", b"", name))
-    return re.compile(
-        rb"(?i)(?<![a-z0-9])(?:py)?" + rb"[-_.]".join(map(re.escape, pieces)) + rb"\b"
+    """Code seldom spells a package as its manifest does: `go-urlpattern` is `urlpattern`."""
+    name = re.sub(rb"/v\d+$", b"", package).rpartition(b"/")[2]
+    pieces = re.split(
+        rb"[-_.]", re.sub(rb"(?i)^(python-|py(?=[a-z]{4})|go-|node-)|[-.](go|rs|js)$", b"", name)
     )
+    whole = rb"[-_.]?".join(map(re.escape, pieces))
+    last = [rb"import %s\b" % re.escape(pieces[-1])] * (len(pieces) > 1)
+    return re.compile(rb"(?i)(?<![a-z0-9])(?:%s)" % b"|".join([rb"(?:py)?%s\b" % whole, *last]))
+
+
+def upgrades_the_tools(change: Change) -> bool:
+    """A new compiler, language level or linter asks for edits all over the code."""
+    pinned = (
+        change.text(line)
+        for line in change.lines()
+        if role_of(change.files[line.file].path) in (Role.BUILD, Role.SETTINGS)
+    )
+    is_checker = any(re.search(_CHECKERS, bump.package.lower()) for bump in bumps_in(change))
+    return is_checker or any(re.match(_LANGUAGE_LEVEL, text) for text in pinned)
 
 
 def standing_alone(change: Change) -> tuple[list[Bump], set[Line]]:

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from functools import cached_property
 
-from utango_hook.change.diff import Line
+from utango_hook.change.diff import NEW, Line
 from utango_hook.change.roles import Role
 from utango_hook.model.analysis import Analysis
 from utango_hook.model.card import HIGH, LOW, MEDIUM
@@ -44,8 +44,15 @@ class Proposer:
         if not self.analysis.is_alarming(self.sensitivity) or len(self.best_parts) < 2:
             return False
         roles = [treatment.role for treatment in self.analysis.delta.treatments]
-        leading = sum(any(roles[line.file] in _LEADERS for line in p) for p in self.best_parts)
-        return leading != 1 or self.analysis.is_alarming(_STRICTER[self.sensitivity])
+        held = [{roles[line.file] for line in part} for part in self.best_parts]
+        others = [part for part, own in zip(self.best_parts, held) if own.isdisjoint(_LEADERS)]
+        if len(held) - len(others) > 1:
+            return True
+        are_new_tests = all(n.side == NEW and roles[n.file] is Role.TEST for p in others for n in p)
+        is_tested = are_new_tests and any(
+            Role.SOURCE in own and Role.TEST not in own for own in held
+        )
+        return not is_tested and self.analysis.is_alarming(_STRICTER[self.sensitivity])
 
     @property
     def split_parts(self) -> Parts:
