@@ -22,7 +22,7 @@ _MAX_PARSE_STEPS = 20_000  # Progress reports, which come every hundred parser o
 _MAX_READ_BYTES = 8 << 20
 _MAX_REUSED_HUNKS = 50
 _CHUNK_BYTES = 1 << 10
-_KEPT_BYTES = 1 << 20  # Of source whose trees are kept, since steps and the graph both ask.
+_KEPT_BYTES = 2 << 20  # Of source whose trees are kept, since steps and the graph both ask.
 _recent: dict[tuple[tree_sitter.Language, bytes], tree_sitter.Tree | None] = {}
 _PATTERN = re.compile("pattern|list$|declarator|tuple|parameter|^variable_name|pair|generic")
 

@@ -2,20 +2,24 @@
 
 import re
 from collections.abc import Collection, Iterator
+from hashlib import sha256
 
 from utango_hook.change.alignment import hunks_between, kept_apart_from
 from utango_hook.change.diff import NEW, OLD, Change, FileChange, split_lines
 from utango_hook.change.layers import ended_lines
+from utango_hook.change.paths import extension
 from utango_hook.change.roles import Role, role_of
 from utango_hook.change.words import essence
 from utango_hook.mechanical.comparison import compared
-from utango_hook.mechanical.edits import Edit, accepted, edits_of, edits_to, interim
+from utango_hook.mechanical.edits import Edit, accepted, edits_of, edits_to, interim, with_edits
 from utango_hook.mechanical.kinds import Interims, Mentions, edits_in_place, place_of_files
 from utango_hook.mechanical.layout import Layout
 from utango_hook.mechanical.parsed import dialect_of, parsed_versions
 from utango_hook.mechanical.prose import is_prose, paragraphs
 
 _ENOUGH_EVIDENCE = 2
+_LARGE = 1000  # Changed lines.
+_passed: set[bytes] = set()  # A step is checked when it is made, and again before it is accepted.
 # In these a carriage return is no part of the line's end.
 _MINDS_LINE_ENDS = (
     r"(?i)\.(sh|bash|zsh|mk|am|bat|cmd|patch|diff|csv|eml|http|snap|golden)$|makefile|/[^./]*$"
@@ -30,25 +34,34 @@ def candidates(change: Change, files: Collection[int], _: Mentions) -> Iterator[
 def layout_edits(file: FileChange) -> list[Edit]:
     if not (file.old and file.new and all(file.versions)):
         return []
-    old, new = file.versions
-    plain = [
-        edit
-        for edit in edits_of(file.hunks, new)
-        if essence(b"".join(old[row] for row in edit.rows)) == essence(b"".join(edit.lines))
-    ]
-    if not (versions := parsed_versions(file)):
-        options = [edits_to(file, _with_new_spacing(old, new, is_prose(file.path))), plain]
-    elif (layout := Layout(file, *versions)).evidence:
-        texts = [True, False] if layout.evidence >= _ENOUGH_EVIDENCE else [False]
-        options = (edits_to(file, split_lines(layout.text(own))) for own in texts)  # type: ignore[assignment]
-    else:
-        options = [plain]
+    if file.size > _LARGE and (versions := parsed_versions(file)):
+        layout = Layout(file, *versions, is_hasty=True)
+        if layout.evidence > _LARGE / 100:
+            edits = edits_to(file, split_lines(layout.text(True)))
+            if is_layout(with_edits(file, edits)):
+                return edits
     best: list[Edit] = []
-    for edits in options:
+    for edits in _options(file):
         if len(passed := accepted(file, edits, is_layout)) == len(edits) > 0 and not best:
             return passed
         best = max(best, passed, key=lambda own: sum(len(edit.lines) for edit in own))
     return best
+
+
+def _options(file: FileChange) -> Iterator[list[Edit]]:
+    """The boldest first. Without evidence of a formatter, only whole hunks are taken."""
+    old, new = file.versions
+    if not (versions := parsed_versions(file)):
+        yield edits_to(file, _with_new_spacing(old, new, is_prose(file.path)))
+    elif (layout := Layout(file, *versions)).evidence:
+        for with_changed in [True, False] if layout.evidence >= _ENOUGH_EVIDENCE else [False]:
+            yield edits_to(file, split_lines(layout.text(with_changed)))
+        return
+    yield [
+        edit
+        for edit in edits_of(file.hunks, new)
+        if essence(b"".join(old[row] for row in edit.rows)) == essence(b"".join(edit.lines))
+    ]
 
 
 def _with_new_spacing(old: list[bytes], new: list[bytes], is_text: bool) -> list[bytes]:
@@ -71,8 +84,11 @@ def _with_new_spacing(old: list[bytes], new: list[bytes], is_text: bool) -> list
 
 def is_layout(file: FileChange) -> bool:
     if dialect_of(file.path):
-        remarks = (versions := parsed_versions(file)) and compared(*versions)
-        return bool(remarks and remarks.are_same)
+        texts = (extension(file.path).encode(errors="replace"), *map(b"".join, file.versions))
+        if (key := b"".join(sha256(text).digest() for text in texts)) not in _passed:
+            remarks = (versions := parsed_versions(file)) and compared(*versions)
+            _passed.update([key] if remarks and remarks.are_same else ())
+        return key in _passed
     if is_prose(file.path):
         return paragraphs(file.path, file.versions[OLD]) == paragraphs(
             file.path, file.versions[NEW]

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Collection, Hashable, Iterator
+from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from tree_sitter import Node
 from utango_hook.change.alignment import gaps, matches
 from utango_hook.change.diff import FileChange
 from utango_hook.change.pairing import heaviest_chain
+from utango_hook.change.words import essence
 from utango_hook.graph.near_change import Focus
 from utango_hook.mechanical.parsed import Parsed, is_comment
 
@@ -19,6 +21,8 @@ _RECORDS = {("array", "object"), ("list", "dictionary")}
 _NEAR_LINES = 2
 _NEAR_RUNS = 12
 _ALIKE = 0.5
+_LONG_BYTES = 40
+_MAX_DEPTH = 12
 
 
 class Token(NamedTuple):
@@ -32,8 +36,8 @@ class Token(NamedTuple):
 
 
 class _Text:
-    def __init__(self, parsed: Parsed, focus: Focus) -> None:
-        self.parsed, self._focus = parsed, focus
+    def __init__(self, parsed: Parsed, focus: Focus, alike: Collection[bytes]) -> None:
+        self.parsed, self._focus, self._alike = parsed, focus, alike
         self._blocks = parsed.syntax.blocks if parsed.syntax else {"array"}
         self._entries = parsed.syntax.clauses if parsed.syntax else _ENTRIES
         self.tokens: list[Token] = []
@@ -65,7 +69,14 @@ class _Text:
             ):
                 own = start, node.start_byte, depth
             is_near = self._focus.touches(at, part.end_point[0] + 1, _NEAR_LINES)
-            if is_near and not parsed.is_atom(part):
+            if (
+                self._alike
+                and own[0] == start
+                and (bare := essence(parsed.text(part))) in self._alike
+            ):
+                end = start + len(parsed.text(part).rstrip())
+                self.tokens.append(Token((own[2], bare), start, end, *own[:2]))
+            elif is_near and not parsed.is_atom(part):
                 self._add(part, depth + 1, *own)
             elif (text := parsed.text(part)).strip():
                 key = parsed.label(part) if parsed.is_atom(part) else text
@@ -73,18 +84,32 @@ class _Text:
                 self.tokens.append(Token((own[2], key), *span, *own[:2]))
 
 
-class Layout:
-    """A statement that also changes takes its new layout only `with_changed`."""
+def _essences(parsed: Parsed, node: Node, depth: int = 0) -> Iterator[bytes]:
+    for child in node.named_children:
+        size = child.end_byte - child.start_byte
+        if size > _LONG_BYTES and not is_comment(child):
+            yield essence(parsed.text(child))
+            if size > 20 * _LONG_BYTES and depth < _MAX_DEPTH:
+                yield from _essences(parsed, child, depth + 1)
 
-    def __init__(self, file: FileChange, old: Parsed, new: Parsed) -> None:
+
+class Layout:
+    """A statement that also changes takes its new layout only `with_changed`.
+
+    `is_hasty` does not look inside the long statements that seem to be unchanged.
+    """
+
+    def __init__(self, file: FileChange, old: Parsed, new: Parsed, is_hasty: bool = False) -> None:
+        alike = {*_essences(old, old.root)} & {*_essences(new, new.root)} if is_hasty else ()
         self._old, self._new = (
-            _Text(parsed, Focus.on(file, side, set())) for side, parsed in enumerate((old, new))
+            _Text(parsed, Focus.on(file, side, set()), alike)
+            for side, parsed in enumerate((old, new))
         )
         a, b = self._old, self._new
         self._runs = matches(list(map(a.keys, a.runs)), list(map(b.keys, b.runs)))
         self._same = {i: j for x, y in self._runs for i, j in zip(a.runs[x], b.runs[y])}
 
-    @property
+    @cached_property
     def evidence(self) -> int:
         """Edits to unchanged statements, other than blank lines and the alignment of columns."""
 

@@ -150,10 +150,13 @@ class Parsed:
     def parts(self, node: Node) -> list[Node]:
         """The children that mean something, and the comments."""
         children, type = node.children, node.type
-        code = [child for child in children if not is_comment(child)]
         found: list[Node] = []
+        code: list[Node] = []
         for child in children:
-            if not child.is_named:
+            if child.type not in _VARYING:
+                found.append(child)
+            elif not child.is_named:
+                code = code or [other for other in children if not is_comment(other)]
                 found += () if self._is_optional(child, type, code) else (child,)
             elif self._only_groups(child, type):
                 found += (part for part in self.parts(child) if part.is_named)
@@ -174,7 +177,7 @@ class Parsed:
         if mark in ("(", ")"):
             is_empty_call = self.dialect == "ruby" and len(code) < 3
             return parent in self._bracketed and not is_empty_call
-        return not mark.strip() and not token.is_missing
+        return not mark.strip("\n\0") and not token.is_missing
 
     def _trails(self, comma: Node, parent: str, code: list[Node]) -> bool:
         is_last = comma == code[-1]
@@ -226,6 +229,13 @@ class Parsed:
 _SOMETIMES_GROUPING = {
     *("block", "expression_statement", "formal_parameters", "required_parameter"),
     *("union_type", "intersection_type", "tuple_pattern"),
+}
+
+
+_VARYING = {
+    *(_GROUPING | _SOMETIMES_GROUPING),
+    *("empty_statement", "argument_list", "arguments", "jsx_text", "line_continuation"),
+    *",;()\n\0",
 }
 
 

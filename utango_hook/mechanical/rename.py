@@ -19,7 +19,8 @@ from utango_hook.mechanical.bindings import (
 from utango_hook.mechanical.comparison import Remarks, compared
 from utango_hook.mechanical.edits import with_edits
 from utango_hook.mechanical.format import layout_edits
-from utango_hook.mechanical.kinds import Interims, Mentions
+from utango_hook.mechanical.hints import HINTS
+from utango_hook.mechanical.kinds import FORMAT, Interims, Mentions
 from utango_hook.mechanical.parsed import parsed_versions
 from utango_hook.mechanical.prose import is_prose
 from utango_hook.mechanical.remarks import remark_start
@@ -33,6 +34,7 @@ from utango_hook.mechanical.renaming import Renaming, Sites, substituted
 from utango_hook.text import shortlist
 
 _MAX_PAIRS = 40
+_MOST_REWRAPPED = 60  # Lines that are left of a file's change.
 
 
 def candidates(change: Change, files: Collection[int], mentions: Mentions) -> Iterator[Interims]:
@@ -114,7 +116,7 @@ def _rewrapped(file: FileChange, renamed: Interim) -> Interim:
     rows = {number - 1 for number in first.numbers(NEW)}
     if not any(rows.intersection(range(h.removed.start - 2, h.removed.stop)) for h in rest.hunks):
         return renamed
-    edits = layout_edits(rest)
+    edits = layout_edits(rest) if rest.size < _MOST_REWRAPPED and HINTS[FORMAT]([rest]) else []
     if any(rows.isdisjoint(range(own.rows.start - 1, own.rows.stop + 1)) for own in edits):
         return renamed
     return renamed._replace(lines=with_edits(rest, edits).versions[NEW])

@@ -9,11 +9,13 @@ from utango_hook.change.diff import Change
 from utango_hook.change.layers import cut
 from utango_hook.change.roles import classify
 from utango_hook.mechanical.hints import HINTS
-from utango_hook.mechanical.kinds import FORMAT, KINDS, Mentions
+from utango_hook.mechanical.kinds import COMMENTS, FORMAT, IMPORTS, KINDS, Mentions
 from utango_hook.mechanical.worth import Bar, size_of
 
 MAX_FILE_BYTES = 1 << 20
 MAX_TOTAL_BYTES = 16 << 20
+_SMALL = 200  # Lines of a change that is searched whatever the hints say.
+_FEW = 6
 
 
 class Step(NamedTuple):
@@ -32,9 +34,15 @@ def lifted(
     steps = []
     for kind in (kind for kind in KINDS if kind in bars):
         files = _eligible(change, ignored(change))
-        least = bars[kind].least_beside(change)
-        if least and HINTS[kind]([change.files[index] for index in files]) < least:
-            continue
+        if (least := bars[kind].least_beside(change)) or size_of(change) > _SMALL:
+            if kind in (FORMAT, IMPORTS, COMMENTS):  # These need no other file.
+                sizes = {index: HINTS[kind]([change.files[index]]) for index in files}
+                files = [n for n in files if sizes[n] or change.files[n].size < _FEW]
+                size = sum(sizes.values())
+            else:
+                size = HINTS[kind]([change.files[index] for index in files])
+            if size < max(least, 1):
+                continue
         rules = import_module(f"{__package__}.{kind}")
         with suppress(RecursionError):
             for interims in rules.candidates(change, files, mentions):
