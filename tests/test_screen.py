@@ -252,6 +252,13 @@ def test_a_commits_version_of_a_hunk_is_edited_to_part_one_line(shop, terminal):
     assert shop.blob("HEAD~", "a.py") == b"a = 0\r\nf(3, 2)\r\n"
 
 
+def test_one_pass_makes_new_commits_and_a_fix_up(shop, terminal):
+    terminal.press("git untangle", "Enter", until="4 commits")
+    terminal.press("j", "j", "t", until="Open the shop")
+    terminal.press("1", "c", "y", until="--autosquash --root")
+    assert (len(shop.log()), shop.log()[-1]) == (5, "fixup! Open the shop")
+
+
 def test_a_burst_of_keys_arrives_in_order_and_a_closed_terminal_loses_none(shop, terminal):
     terminal.press("git untangle", "Enter", until="4 commits")
     terminal.press("-l", "r one\rjr two\rJJ", until="It is now commit 4")

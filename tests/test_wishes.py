@@ -67,7 +67,7 @@ def test_a_bump_has_its_own_commit_unless_the_code_needs_it():
         "Bump left-pad to 1.3.0",
         list(bump),
     )
-    assert apart.tangled
+    assert proposed(change_of({"b.js": ("f(1)\n", "f(2)\n"), **bump})).tangled
     assert len(subjects({"a.js": (code.format(1, 1), code.format(1, 2)), **bump})) == 1
 
 

@@ -1,6 +1,7 @@
 """Reading a change from the index and the object store, never from working files."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING
 
 from utango_hook.change.diff import Change, FileChange, split_lines
 from utango_hook.errors import UntangleError
@@ -8,9 +9,13 @@ from utango_hook.git.diffs import MAX_FILE_BYTES, parse_diff, staged_diff, tree_
 from utango_hook.git.objects import Pair
 from utango_hook.git.repo import Repo
 
+if TYPE_CHECKING:
+    from utango_hook.git.commits import Commit
+
 MAX_CHANGED_LINES = 500_000
 MAX_TEXT_BYTES = 512 * 1024 * 1024  # Both versions of all files that have changed lines.
 
+_AT_ONCE = 3
 _WAY_OUT = "commit vendored or generated files on their own first"
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 
@@ -22,6 +27,14 @@ def read_staged(repo: Repo, base: str | None) -> Change:
 
 def read_between(repo: Repo, base: str | None, tip: str, paths: Collection[str] = ()) -> Change:
     return _read(repo, tree_diff(repo, base, tip, paths, MAX_TEXT_BYTES))
+
+
+def read_each(repo: Repo, commits: "Sequence[Commit]") -> list[Change]:
+    """Git works on several at once, since it takes longer to start than to answer."""
+    from concurrent.futures import ThreadPoolExecutor  # Late: the hook has no use for it.
+
+    with ThreadPoolExecutor(_AT_ONCE) as pool:
+        return list(pool.map(lambda own: read_between(repo, own.parent, own.oid), commits))
 
 
 def _read(repo: Repo, diff: bytes) -> Change:

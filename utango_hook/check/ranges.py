@@ -5,18 +5,25 @@ from pathlib import Path
 
 from utango_hook.errors import UntangleError
 from utango_hook.git.head import current_branch
-from utango_hook.git.ranges import FETCH, Range, newest_commits, range_between, resolve_commit
+from utango_hook.git.ranges import (
+    FETCH,
+    Range,
+    main_names,
+    newest_commits,
+    range_between,
+    remote_mainline,
+    resolve_commit,
+)
 from utango_hook.git.refs import short_name
 from utango_hook.git.repo import Repo
 
-_MAIN_NAMES = ("main", "master", "trunk")
 _MOST_OF_A_FIRST_PUSH = 250
 
 
 def detect_range(repo: Repo) -> Range:
     variables = repo.environment
     if start := variables.get("PRE_COMMIT_FROM_REF"):
-        tip, mainline = variables.get("PRE_COMMIT_TO_REF") or "HEAD", _remote_mainline(repo)
+        tip, mainline = variables.get("PRE_COMMIT_TO_REF") or "HEAD", remote_mainline(repo)
         # Commits that were named by hand may well lie on the main branch.
         is_named = "PRE_COMMIT_REMOTE_NAME" not in variables
         if not mainline or (is_named and repo.is_ancestor(resolve_commit(repo, tip), mainline)):
@@ -33,11 +40,11 @@ def _of_checkout(repo: Repo) -> Range:
     own = short_name(current_branch(repo))
     upstream = repo.ask("rev-parse", "--abbrev-ref", "@{upstream}") or ""
     has_own_upstream = upstream.partition("/")[2] == own
-    local = [name for name in _main_names(repo) if repo.resolve(f"refs/heads/{name}")]
+    local = [name for name in main_names(repo) if repo.resolve(f"refs/heads/{name}")]
     others = [
         name for name in (*[upstream] * (not has_own_upstream), *local) if name not in ("", own)
     ]
-    start = _remote_mainline(repo) or next(iter(others), upstream)
+    start = remote_mainline(repo) or next(iter(others), upstream)
     branches = repo.text(
         "for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes"
     ).split()
@@ -55,16 +62,6 @@ def _of_checkout(repo: Repo) -> Range:
             f"main branch and {FETCH}"
         )
     return found
-
-
-def _main_names(repo: Repo) -> list[str]:
-    return [*_MAIN_NAMES, *(name for _, name in repo.config(r"^init\.defaultbranch$"))]
-
-
-def _remote_mainline(repo: Repo) -> str | None:
-    default = repo.ask("symbolic-ref", "-q", "--short", "refs/remotes/origin/HEAD")
-    names = [*filter(None, [default]), *(f"origin/{name}" for name in _main_names(repo))]
-    return next(filter(repo.resolve, names), None)
 
 
 def _on_github(repo: Repo, file: Path) -> Range:

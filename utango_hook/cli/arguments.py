@@ -52,6 +52,7 @@ def parser() -> ArgumentParser:
     stage = command("stage", "stage only the next group, for your own git commit")
     _plan_options(stage, SUPPRESS)
     stage.add_argument("--skip", action="store_true", help="leave out the next waiting group")
+    _absorb_options(command("absorb", "send each change to the earlier commit that it mends"))
     undo = command("undo", "take back the last split or partial stage")
     undo.add_argument("--force", action="store_true", default=SUPPRESS, help="even if pushed")
     hook = command("hook", "the pre-commit hook: warn if the pending commit is tangled")
@@ -91,20 +92,36 @@ def _plan_options(parser: ArgumentParser, default: Any = None) -> None:
 
 
 def _split_options(parser: ArgumentParser) -> None:
-    mode = parser.add_mutually_exclusive_group().add_argument
+    _commit_options(parser)
+    _plan_options(parser)
+    add = parser.add_argument
+    add("--commit", metavar="REV", help="split an existing commit, or tidy the commits A..B")
+    add("--branches", metavar="PREFIX", help="also point a new branch at each commit")
+    add("--graph", type=Path, metavar="FILE", help="write the delta-PDG as DOT")
+    parser.set_defaults(base=None, rebase=False)
+
+
+def _absorb_options(parser: ArgumentParser) -> None:
+    _commit_options(parser, SUPPRESS)
+    _source_options(parser, SUPPRESS)
+    add = parser.add_argument
+    add("--base", metavar="REV", help="the commit before the branch's own; found if left out")
+    add("--rebase", action="store_true", help="fold the fix-ups into their commits at once")
+    add("--plan", metavar="FILE", default=SUPPRESS, help="use an edited plan")
+
+
+def _commit_options(parser: ArgumentParser, default: Any = None) -> None:
+    mode = partial(parser.add_mutually_exclusive_group().add_argument, default=default)
     mode("-n", "--dry-run", action="store_true", help="print the plan and change nothing")
     mode("--json", action="store_true", help="print the plan as JSON and change nothing")
     mode("-y", "--yes", action="store_true", help="commit the plan without asking")
-    _plan_options(parser)
-    add = parser.add_argument
-    add("--commit", metavar="REV", help="split an existing commit, or regroup A..B")
+    add = partial(parser.add_argument, default=default)
     add("--verify", metavar="CMD", help="run CMD on each new commit before the branch moves")
     add("-S", "--gpg-sign", metavar="KEY", help="sign the commits; the key is optional: -S[KEY]")
     add("--no-gpg-sign", action="store_true", help="do not sign, whatever commit.gpgsign says")
     add("-s", "--signoff", action="store_true", help="add a Signed-off-by trailer")
     add("--no-verify", action="store_true", help="skip the pre-commit and commit-msg hooks")
     add("--force", action="store_true", help="allow rewriting commits that were pushed")
-    add("--graph", type=Path, metavar="FILE", help="write the delta-PDG as DOT")
 
 
 def _check_options(parser: ArgumentParser) -> None:

@@ -15,17 +15,20 @@ from utango_hook.git.repo import Repo
 from utango_hook.plan.editing import Editing
 from utango_hook.plan.groups import Plan
 from utango_hook.plan.message_sheet import Editor
+from utango_hook.propose.earlier.history import families, fixup_message
+from utango_hook.rewrite.branch.own_commits import unpublished
 from utango_hook.rewrite.planning import Planning
 from utango_hook.rewrite.saved_plan import forget_plan, keep_plan, kept_plan
 from utango_hook.tui.app import Untangle
-from utango_hook.tui.outside import Outside
+from utango_hook.tui.outside import Earlier, Outside
 from utango_hook.tui.review import Outcome, Review
 
 
 def review(planning: Planning) -> tuple[Plan, Outcome | None, Path | None]:
     """The corrected plan, what the user confirmed, and where the corrections are kept."""
     source, proposal, drafter = planning.source, planning.plan(), planning.drafter
-    earlier = kept_plan(source, proposal) if planning.request.is_plain else None
+    resumes = planning.request.is_plain and not planning.request.absorbs
+    earlier = kept_plan(source, proposal) if resumes else None
     editing = Editing(planning.proposal[0], proposal, earlier)
     gc.freeze()  # A collection that walked the whole graph would stall a key.
     gc.set_threshold(20_000)
@@ -39,6 +42,13 @@ def review(planning: Planning) -> tuple[Plan, Outcome | None, Path | None]:
             forget_plan(source)
         return None
 
+    def earlier_commits() -> list[Earlier]:
+        branch = planning.branch
+        safe = unpublished(source.repo, branch) if branch else set()
+        heads = [branch[at] for at in sorted(set(families(branch)), reverse=True)]
+        usable = (own for own in heads if own.oid in safe or planning.request.force)
+        return [Earlier(own.oid, own.subject, fixup_message(branch, own.oid)) for own in usable]
+
     def require_possible(plan: Plan) -> None:
         source.index_move(plan, source.trees(plan))
 
@@ -49,6 +59,7 @@ def review(planning: Planning) -> tuple[Plan, Outcome | None, Path | None]:
         planning.forecasts,
         source.untracked_uses,
         require_possible,
+        earlier_commits,
         drafter,
     )
     try:

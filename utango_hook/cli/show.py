@@ -11,14 +11,20 @@ from utango_hook.text import counted
 _MOST_FILES = 12
 
 
-def plan_lines(plan: Plan, stays: str | None, forecasts: list[Forecast]) -> Iterator[str]:
+def plan_lines(
+    plan: Plan,
+    stays: str | None,
+    forecasts: list[Forecast],
+    heading: str | None,
+    depends_on: list[list[int]],
+) -> Iterator[str]:
     change, is_split = plan.change, len(plan.groups) > 1
     verdict = (
         "Split as asked" if plan.is_forced else "Perhaps tangled" if is_split else "One concern"
     )
     commits = counted(len(plan.groups), "commit")
     odds = plan.remark or f"{plan.probability:.0%} likely tangled"
-    yield f"{'Tangled' if plan.tangled else verdict}: {commits} ({odds})"
+    yield heading or f"{'Tangled' if plan.tangled else verdict}: {commits} ({odds})"
     mark = marker(change, forecasts)
     for number, group in enumerate(plan.groups, 1):
         yield ""
@@ -33,5 +39,10 @@ def plan_lines(plan: Plan, stays: str | None, forecasts: list[Forecast]) -> Iter
             yield f"     and {counted(len(files) - _MOST_FILES, 'more file')}"
         if group.reasons:
             yield f"     why: {'; '.join(group.reasons)}"
+        if depends_on and number > 1:
+            needed = depends_on[number - 1]
+            free = [str(other) for other in range(1, number) if other not in needed]
+            said = [f"needs {', '.join(map(str, needed))}"] * bool(needed)
+            yield "     " + "; ".join(said + [f"does not depend on {', '.join(free)}"] * bool(free))
         if note := mark(group.lines):
             yield f"     {note}"

@@ -20,7 +20,7 @@ from utango_hook.rewrite.planning import Planning
 from utango_hook.rewrite.saved_plan import forget_plan
 from utango_hook.rewrite.stage.staging import start_staging
 from utango_hook.rewrite.verify.passing_plan import verify
-from utango_hook.text import counted
+from utango_hook.text import counted, shortlist
 
 
 def run(arguments: Namespace) -> None:
@@ -41,9 +41,12 @@ def untangle(repo: Repo, arguments: Namespace) -> None:
         plan = planning.plan()
         warn_of_untracked(source, plan)
         if arguments.json:
+            depends_on = planning.dependencies(plan) if arguments.branches else []
             plan = in_whole_lines(plan, source.change) or plan
             print(
-                dumps(to_document(plan, source.fingerprint, source.described)), end="", flush=True
+                dumps(to_document(plan, source.fingerprint, source.described, depends_on)),
+                end="",
+                flush=True,
             )
         elif arguments.yes:
             _commit(planning, plan, arguments)
@@ -52,10 +55,18 @@ def untangle(repo: Repo, arguments: Namespace) -> None:
 
 
 def _print(planning: Planning, plan: Plan, arguments: Namespace) -> None:
-    say(*plan_lines(plan, planning.source.stays, planning.forecasts()))
+    source, request = planning.source, planning.request
+    depends_on = planning.dependencies(plan) if arguments.branches else []
+    heading = None
+    if request.absorbs:
+        heading = f"{counted(len(plan.committed), 'fix-up')} for this branch's commits"
+    elif any(group.origins for group in plan.groups):
+        outcome = "Nothing to improve" if source.is_unchanged_by(plan) else "Tidied"
+        heading = f"{outcome}: {counted(len(plan.groups), 'commit')}"
+    say(*plan_lines(plan, source.stays, planning.forecasts(), heading, depends_on))
     if arguments.verify:
         verify(planning.source, plan, arguments.verify)
-    if len(plan.groups) == 1 and planning.request.is_plain:
+    if len(plan.groups) == 1 and request.is_plain and not request.absorbs:
         say(
             "",
             "It cannot be divided into commits that stand alone."
@@ -101,8 +112,12 @@ def _review(planning: Planning, arguments: Namespace) -> None:
 
 
 def _commit(planning: Planning, plan: Plan, arguments: Namespace) -> None:
+    for group in plan.groups if planning.request.absorbs else ():
+        if not group.is_committed:
+            files = shortlist(group.paths(plan.change), 3)
+            say(f"Left {files} ({group.size}): {'; '.join(group.reasons)}.")
     try:
-        made, notes = planning.commit(plan, _options(arguments), arguments.verify)
+        made, notes = planning.commit(plan, _options(arguments), arguments.verify, arguments.rebase)
     finally:
         report_records(planning.repo)
     say(*(f"{commit.oid[:10]} {commit.subject}" for commit in made), *notes)
@@ -116,4 +131,6 @@ def _commit(planning: Planning, plan: Plan, arguments: Namespace) -> None:
 def _options(arguments: Namespace) -> Options:
     key = arguments.gpg_sign
     sign = "--no-gpg-sign" if arguments.no_gpg_sign else None if key is None else f"-S{key}"
-    return Options(sign, arguments.signoff, arguments.no_verify, arguments.force)
+    return Options(
+        sign, arguments.signoff, arguments.no_verify, arguments.force, arguments.branches
+    )

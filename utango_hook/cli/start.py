@@ -40,6 +40,9 @@ def request_of(repo: Repo, arguments: Namespace, is_on_screen: bool = False) -> 
         Wish(bool(arguments.split), arguments.groups, arguments.message or ()),
         loads(_read(arguments.plan)) if arguments.plan else None,
         is_on_screen,
+        arguments.module == "absorb",
+        arguments.base,
+        bool(arguments.force),
     )
 
 

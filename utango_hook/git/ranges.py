@@ -7,6 +7,7 @@ from utango_hook.errors import UntangleError
 from utango_hook.git.commits import Commit, read_commits
 from utango_hook.git.repo import Repo
 
+_MAIN_NAMES = ("main", "master", "trunk")
 FETCH = (
     "fetch the history first (`git fetch --unshallow`; in CI, `fetch-depth: 0` or `GIT_DEPTH: 0`)"
 )
@@ -57,3 +58,13 @@ def _whole(repo: Repo, commits: list[Commit]) -> list[Commit]:
         if b"\nparent " in content.partition(b"\n\n")[0]:
             raise UntangleError(f"this shallow clone lacks the parent of {oid[:10]}; {FETCH}")
     return commits
+
+
+def main_names(repo: Repo) -> list[str]:
+    return [*_MAIN_NAMES, *(name for _, name in repo.config(r"^init\.defaultbranch$"))]
+
+
+def remote_mainline(repo: Repo) -> str | None:
+    default = repo.ask("symbolic-ref", "-q", "--short", "refs/remotes/origin/HEAD")
+    names = [*filter(None, [default]), *(f"origin/{name}" for name in main_names(repo))]
+    return next(filter(repo.resolve, names), None)

@@ -80,3 +80,24 @@ def require_unpublished(repo: Repo, commit: str, branch: str | None) -> None:
             f"{commit[:10]} may be already pushed: this clone does not track {short_name(branch)} "
             f"on {remote}; add --force to rewrite it all the same"
         )
+
+
+def new_branch_names(repo: Repo, prefix: str | None, count: int) -> list[str]:
+    """`topic` gives `topic-1`, `topic-2` and so on, and `topic/` gives `topic/1`."""
+    if prefix is None:
+        return []
+    names = [f"{prefix}{'-' * prefix[-1:].isalnum()}{number}" for number in range(1, count + 1)]
+    if prefix.startswith("-") or repo.ask("check-ref-format", _BRANCHES + names[0]) is None:
+        raise UntangleError(
+            f"`{names[0]}` cannot be a branch's name; give --branches another prefix"
+        )
+    for other in (
+        short_name(ref.name) for ref in local_refs(repo) if ref.name.startswith(_BRANCHES)
+    ):
+        if any(
+            f"{a}/".startswith(f"{b}/") for name in names for a, b in ((name, other), (other, name))
+        ):
+            raise UntangleError(
+                f"the branch {other} exists already; give --branches another prefix"
+            )
+    return names

@@ -33,7 +33,10 @@ def states(change: Change, parts: Sequence[Iterable[Line]]) -> Iterator[State]:
         for group in earlier:
             taken.update(line for index in chain for line in shares[index].get(group, ()))
             file = change.files[next(n for n in reversed(chain) if min(shares[n]) <= group)]
-            has_lines = any(change.files[index].hunks for index in chain)
+            is_replaced = not file.hunks and (file.new and file.new.oid) != (
+                file.old and file.old.oid
+            )
+            has_lines = not is_replaced and any(change.files[index].hunks for index in chain)
             content = b"".join(text_with(change, chain, taken)) if has_lines else None
             yield State(group, chain[0], file.new or file.old, content)
         yield State(last, chain[0], change.files[chain[-1]].new)

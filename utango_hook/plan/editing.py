@@ -97,15 +97,25 @@ class Editing:
         in_order = Plan(self.change, self._state.groups).in_effect_order()
         return unmet([group.lines for group in in_order], self.adviser.needs)
 
-    def move(self, lines: frozenset[Line], target: int) -> int:
+    def move(self, lines: frozenset[Line], target: int, new: Group | None = None) -> int:
         """One past the last group makes a new one. Gives the target's index afterwards."""
-        groups = [*self._state.groups, Group(frozenset())]
+        groups = [*self._state.groups, new or Group(frozenset())]
         emptied = [g for i, g in enumerate(groups) if i != target and g.lines and g.lines <= lines]
         grown = merged([groups[target], *emptied, Group(lines)])
         groups = [group._replace(lines=group.lines - lines) for group in groups]
         groups[target] = grown
         self._record([group for group in groups if group.lines], self.pinned | lines)
         return self._state.groups.index(grown)
+
+    def move_to_earlier(self, lines: frozenset[Line], commit: str, message: str) -> int:
+        """Gives the index of the commit's fix-up."""
+        groups = self._state.groups
+        fixup = Group(
+            frozenset(), message, ("sent here by hand",), Destination.EARLIER_COMMIT, target=commit
+        )
+        return self.move(
+            lines, next((n for n, g in enumerate(groups) if g.target == commit), len(groups)), fixup
+        )
 
     def swap(self, one: int, other: int) -> None:
         groups = list(self._state.groups)
@@ -125,10 +135,9 @@ class Editing:
 
     def toggle(self, index: int, destination: Destination, check: Callable[[Plan], None]) -> None:
         groups = list(self._state.groups)
+        committed = Destination.EARLIER_COMMIT if groups[index].target else Destination.NEW_COMMIT
         is_there = groups[index].destination is destination
-        groups[index] = groups[index]._replace(
-            destination=Destination.NEW_COMMIT if is_there else destination
-        )
+        groups[index] = groups[index]._replace(destination=committed if is_there else destination)
         if destination is Destination.WORKING_FILES:
             check(Plan(self.change, tuple(groups)))
         self._record(groups)
@@ -137,7 +146,11 @@ class Editing:
         """One commit of all that is committed now."""
         groups = self._state.groups
         if committed := [group for group in groups if group.is_committed]:
-            whole = [merged(committed), *(group for group in groups if not group.is_committed)]
+            fresh = Group(frozenset())
+            whole = [
+                merged([fresh, *committed]),
+                *(group for group in groups if not group.is_committed),
+            ]
             is_layered = any(file.layer < 0 for file in self.change.files)
             self._relayer(self.adviser.without(None) if is_layered else self.adviser, whole, 1)
 
@@ -203,8 +216,9 @@ class Editing:
 
     def _shown(self, group: Group) -> Group:
         draft = self._drafted(self.adviser, group.lines)
-        return draft._replace(
-            lines=group.lines, message=group.message or draft.message, destination=group.destination
+        reasons = group.reasons if group.target or group.origins else draft.reasons
+        return group._replace(
+            message=group.message or draft.message, reasons=reasons, kind=draft.kind
         )
 
     def _record(

@@ -11,25 +11,31 @@ from utango_hook.git.trailers import joined
 
 
 class Destination(IntEnum):
-    """In the order in which groups take effect."""
+    """What is committed takes effect first, and then the others in this order."""
 
+    EARLIER_COMMIT = -1  # By way of a `fixup!` commit.
     NEW_COMMIT = 0
     NONE = 1  # It stays as it is.
     WORKING_FILES = 2  # It leaves the index.
 
 
 class Group(NamedTuple):
-    """`kind` names the mechanical step that the group was checked to be."""
+    """`kind` names the mechanical step that the group was checked to be.
+
+    `target` is the earlier commit that it mends, and `origins` are the commits that it replaces.
+    """
 
     lines: frozenset[Line]
     message: str = ""
     reasons: tuple[str, ...] = ()
     destination: Destination = Destination.NEW_COMMIT
     kind: str | None = None
+    target: str | None = None
+    origins: tuple[str, ...] = ()
 
     @property
     def is_committed(self) -> bool:
-        return self.destination is Destination.NEW_COMMIT
+        return self.destination <= Destination.NEW_COMMIT
 
     @property
     def subject(self) -> str:
@@ -63,7 +69,7 @@ class Plan(NamedTuple):
         return [group for group in self.groups if group.is_committed]
 
     def in_effect_order(self) -> list[Group]:
-        return sorted(self.groups, key=lambda group: group.destination)
+        return sorted(self.groups, key=lambda group: max(group.destination, Destination.NEW_COMMIT))
 
     def without_empty_groups(self) -> "Plan":
         return self._replace(groups=tuple(group for group in self.groups if group.lines))
@@ -88,7 +94,13 @@ def merged(groups: Iterable[Group]) -> Group:
     """No message is lost: later ones become paragraphs of the first."""
     parts = list(groups)
     lines = frozenset().union(*(part.lines for part in parts))
-    return Group(lines, joined(part.message for part in parts), destination=parts[0].destination)
+    messages = (
+        part.message
+        for part in (parts[:1] if parts[0].target else parts)
+        if not part.target or part is parts[0]
+    )
+    origins = tuple(dict.fromkeys(oid for part in parts for oid in part.origins))
+    return parts[0]._replace(lines=lines, message=joined(messages), kind=None, origins=origins)
 
 
 def positions(parts: Iterable[Iterable[Line]]) -> dict[Line, int]:

@@ -1,12 +1,13 @@
 """The plan as JSON: written for programs, and read back after people have edited it."""
 
 import json
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
-from utango_hook.change.diff import NEW, WHOLE, Change, Line
+from utango_hook.change.diff import NEW, WHOLE, Change, FileChange, Line
 from utango_hook.change.layers import chains
 from utango_hook.errors import UntangleError
 from utango_hook.plan.groups import Destination, Group, Plan
@@ -19,7 +20,9 @@ _START_AGAIN = "start from `git untangle --json`"
 _MOST_NAMED = 8
 
 
-def to_document(plan: Plan, fingerprint: str, source: Document) -> Document:
+def to_document(
+    plan: Plan, fingerprint: str, source: Document, depends_on: Sequence[list[int]] = ()
+) -> Document:
     """`source` holds the keys that say where the change comes from."""
     change = plan.change
     interim = {index for chain in chains(change) for index in chain[:-1]}
@@ -33,12 +36,15 @@ def to_document(plan: Plan, fingerprint: str, source: Document) -> Document:
             {
                 "message": group.message,
                 **({"kind": group.kind} if group.kind else {}),
+                **({"fixup": group.target} if group.target and group.is_committed else {}),
+                **({"from": list(group.origins)} if group.origins else {}),
+                **({"depends_on": depends_on[at]} if depends_on else {}),
                 "reasons": list(group.reasons),
                 **({} if group.is_committed else {"commit": False}),
                 **({"unstage": True} if group.destination is Destination.WORKING_FILES else {}),
                 "changes": list(_changes(group, change, interim)),
             }
-            for group in plan.groups
+            for at, group in enumerate(plan.groups)
         ],
     }
 
@@ -68,6 +74,10 @@ def _changes(group: Group, change: Change, interim: set[int]) -> Iterator[Docume
         if index in interim:
             added = (change.text(line) for line in lines if line.side == NEW)
             item["text"] = [text.decode(errors="surrogateescape") for text in added]
+            if file.new and (not file.old or file.old.mode != file.new.mode):
+                item["mode"] = file.new.mode
+            if file.new and not file.hunks and file.new.oid != (file.old and file.old.oid):
+                item["blob"] = file.new.oid
         yield item
 
 
@@ -96,7 +106,13 @@ def loads(content: bytes) -> Document:
     return dict(document)
 
 
-def from_document(document: Document, change: Change, fingerprint: str) -> Plan:
+def from_document(
+    document: Document,
+    change: Change,
+    fingerprint: str,
+    passing: Mapping[str, FileChange] | None = None,
+) -> Plan:
+    """`passing` are files that only interim versions may change, each from and to itself."""
     if document["fingerprint"] != fingerprint:
         raise UntangleError(
             f"the plan is stale: it was made for another change or another HEAD; {_START_AGAIN}"
@@ -104,11 +120,17 @@ def from_document(document: Document, change: Change, fingerprint: str) -> Plan:
     entries = {f"group {number}": entry for number, entry in enumerate(document["groups"], 1)}
     for where, entry in entries.items():
         _check(
-            entry, where, "message changes reasons kind commit unstage", message=str, changes=list
+            entry,
+            where,
+            "message changes reasons kind commit unstage fixup from depends_on",
+            message=str,
+            changes=list,
         )
         for item in entry["changes"]:
             _check_item(item, where)
-    change = layers_of([item for entry in entries.values() for item in entry["changes"]], change)
+    change = layers_of(
+        [item for entry in entries.values() for item in entry["changes"]], change, passing or {}
+    )
     files = {(file.layer, file.path): index for index, file in enumerate(change.files)}
     groups, listed = [], Counter[Line]()
     for where, entry in entries.items():
@@ -143,17 +165,31 @@ def _group(entry: Document, where: str, lines: frozenset[Line]) -> Group:
         raise UntangleError(f"the message of {where} has a NUL or half a character; remove it")
     reasons = tuple(map(str, reasons)) if type(reasons) is list else ()
     left = Destination.WORKING_FILES if entry.get("unstage") else Destination.NONE
-    return Group(lines, message, reasons, Destination.NEW_COMMIT if commit else left)
+    target, origins = entry.get("fixup") if commit else None, entry.get("from", [])
+    if type(origins) is not list or not all(type(oid) is str for oid in (target or "", *origins)):
+        raise UntangleError(f"`fixup` and `from` in {where} must name commits, in quotes")
+    made = Destination.EARLIER_COMMIT if target else Destination.NEW_COMMIT
+    return Group(lines, message, reasons, made if commit else left, None, target, tuple(origins))
 
 
 def _check_item(item: Any, where: str) -> None:
-    _check(item, f"a change in {where}", "path old_path removed added layer text", path=str)
+    _check(
+        item, f"a change in {where}", "path old_path removed added layer text mode blob", path=str
+    )
     for key, kind in (("removed", int), ("added", int), ("text", str)):
         if type(values := item.get(key, [])) is not list or any(
             type(v) is not kind for v in values
         ):
             what = "lines of text" if kind is str else "line numbers"
             raise UntangleError(f"`{key}` of {item['path']} in {where} must list {what}")
+    is_entry = re.fullmatch(
+        r"(100644|100755|120000|160000) [0-9a-f]*",
+        f"{item.get('mode', '100644')} {item.get('blob', '')}",
+    )
+    if not is_entry:
+        raise UntangleError(
+            f"`mode` or `blob` of {item['path']} in {where} is wrong; {_START_AGAIN}"
+        )
     if type(item.get("layer", 0)) is not int:
         raise UntangleError(f"`layer` of {item['path']} in {where} must be a whole number")
 

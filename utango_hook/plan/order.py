@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, reduce
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from operator import or_
 from typing import NamedTuple
 
-from utango_hook.change.diff import Change, Line, hunk_lines
+from utango_hook.change.diff import Change, Line, file_lines, hunk_lines
+from utango_hook.change.layers import chains
 from utango_hook.graph.syntax_errors import syntax_errors
 from utango_hook.plan.contents import states
 from utango_hook.plan.groups import positions
@@ -120,3 +121,20 @@ def _regrouped(group_of: dict[Line, int]) -> Parts:
     for line, group in group_of.items():
         members[group].append(line)
     return [frozenset(lines) for lines in members.values()]
+
+
+def dependencies(change: Change, parts: Parts, needs: Iterable[Need]) -> list[set[int]]:
+    """For each part, the earlier ones without which it would not work, or not apply."""
+    group_of, found = positions(parts), [set[int]() for _ in parts]
+    together = [[need.first, need.then] for need in needs]
+    for chain in chains(change):
+        files = [(index, change.files[index]) for index in chain]
+        if len(chain) > 1 or files[0][1].old_path != files[0][1].path or not files[0][1].new:
+            together.append([line for own in files for line in file_lines(*own)])
+        together += [hunk_lines(index, hunk) for index, file in files for hunk in file.hunks]
+    for lines in together:
+        for earlier, later in pairwise(sorted({group_of[line] for line in lines})):
+            found[later].add(earlier)
+    for own in found:
+        own.update(*(found[earlier] for earlier in list(own)))
+    return found

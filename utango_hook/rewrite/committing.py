@@ -1,8 +1,9 @@
 """Making a plan's commits. Nothing that the user can see changes until the one ref move."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from itertools import filterfalse
 from typing import NamedTuple
 
 from utango_hook.errors import UntangleError
@@ -18,13 +19,14 @@ from utango_hook.git.commits import (
 )
 from utango_hook.git.hooks import Hooks
 from utango_hook.git.messages import MessageRules
-from utango_hook.git.refs import Move, local_refs, short_name
+from utango_hook.git.refs import Move, local_refs, new_branch_names, require_unpublished, short_name
 from utango_hook.git.repo import GitError, Repo
 from utango_hook.git.trailers import signed_off, with_trailers
 from utango_hook.launcher import command
-from utango_hook.plan.groups import Plan
+from utango_hook.plan.groups import Group, Plan
+from utango_hook.rewrite.branch.folding import Folded, is_scratch
 from utango_hook.rewrite.records import exclusively
-from utango_hook.rewrite.replaced_commits import Credit, credits
+from utango_hook.rewrite.replaced_commits import Credit, Replaced, credits
 from utango_hook.rewrite.rescue import unstaged_edits_saved
 from utango_hook.rewrite.sources.source import Source
 from utango_hook.text import counted, shortlist
@@ -39,6 +41,7 @@ class Options(NamedTuple):
     signoff: bool = False
     no_verify: bool = False
     force: bool = False
+    branches: str | None = None  # The prefix of a branch for each new commit.
 
 
 class Done(NamedTuple):
@@ -55,17 +58,24 @@ class _Wanted(NamedTuple):
     succeeds: tuple[Commit, ...]
 
 
-def commit_plan(source: Source, plan: Plan, options: Options) -> Done:
+def commit_plan(
+    source: Source, plan: Plan, options: Options, folded: Sequence[Folded] = ()
+) -> Done:
+    """With `folded`, those commits take the place of the branch's own and of the plan's."""
     with exclusively(source.repo):
-        return _Split(source, options).make(plan)
+        if folded:
+            return _Folding(source, options, folded).make(plan)
+        return _Split(source, options, source.base, source.replaced(options.force)).make(plan)
 
 
 class _Split:
-    def __init__(self, source: Source, options: Options) -> None:
+    def __init__(
+        self, source: Source, options: Options, base: str | None, replaced: Replaced
+    ) -> None:
         repo = source.repo
         self.repo, self.source, self.options = repo, source, options
+        self.base, self.replaced = base, replaced
         self.hooks, self.rules = Hooks(repo), MessageRules(repo)
-        self.replaced = source.replaced(options.force)
         self.headers = read_headers(repo, self.replaced.oids)
         # `commit-tree` ignores the setting.
         self.signing = options.sign or ("-S" if repo.is_enabled("commit.gpgsign") else UNSIGNED)
@@ -79,40 +89,52 @@ class _Split:
             return Done(
                 [], [f"Unstaged it; your files are untouched. To take this back: {command()} undo"]
             )
+        names = new_branch_names(self.repo, self.options.branches, self._count(plan))
         wanted = self._wanted(plan, trees)
         try:
             made = list(self._written(wanted))
             source.require_current(trees[-1])
-            places = self._places(made, trees[:count])
-            moves, notes = self._stacked(places)
-            source.finish([Move(source.branch, source.head, made[-1]), *moves], made[0], index)
+            own = made[: self._count(plan)]
+            places = self._places(plan, made, trees[:count])
+            rewritten = dict.fromkeys(self.replaced.oids, own[-1]) | places
+            rewritten = {old: new for old, new in rewritten.items() if old not in made}
+            moves, notes = self._stacked(list(rewritten), places)
+            moves += [Move(f"refs/heads/{name}", None, oid) for name, oid in zip(names, own)]
+            first = next((oid for oid in made if oid not in self.replaced.oids), made[-1])
+            source.finish([Move(source.branch, source.head, made[-1]), *moves], first, index)
         except GitError as error:
             raise UntangleError(f"{error}; nothing was committed") from None
-        self._announce(made, wanted, dict.fromkeys(self.replaced.oids, made[count - 1]) | places)
-        commits = read_commits(self.repo, f"-{count}", made[count - 1])
-        return Done(commits, [*notes, *self._lost_signatures()])
+        self._announce(made, wanted, rewritten)
+        notes += [f"Branches: {shortlist(names, _MOST_NAMED)}."] * bool(names)
+        commits = read_commits(self.repo, f"-{len(own)}", own[-1])
+        return Done(commits, [*notes, *self._lost_signatures(rewritten)])
+
+    def _count(self, plan: Plan) -> int:
+        """How many commits are made, without those that are only replayed after them."""
+        return len(plan.committed)
 
     def _wanted(self, plan: Plan, trees: list[str]) -> list[_Wanted]:
-        source, replaced = self.source, self.replaced.regrouped
-        groups = (plan.on(source.change) if replaced else plan).committed
-        people = credits(self.repo, source.change, replaced, groups)
-        with self._guarded(
-            trees[len(groups) - 1], "pre-commit", "prepare-commit-msg", "commit-msg"
-        ) as shown:
-            if not self.options.no_verify and self.hooks.has("pre-commit"):
-                source.run_pre_commit(self.hooks, self._by(None).using(**shown), trees[-1])
-            pieces = [
-                self._piece(t, g.message, own, shown) for t, g, own in zip(trees, groups, people)
-            ]
-        return pieces + [
-            _Wanted(self._by(c.author), c.tree, self.rules.encoding.encode(c.message), (c,))
-            for c in self.replaced.later
-        ]
+        groups = (plan.on(self.source.change) if self.replaced.regrouped else plan).committed
+        pieces = self._pieces(list(zip(groups, trees)), trees[len(groups) - 1], trees[-1])
+        return pieces + [self._replayed(commit, commit.tree) for commit in self.replaced.later]
 
-    def _places(self, made: list[str], trees: list[str]) -> dict[str, str]:
-        """A replaced commit's place in history goes to the new one that has its tree."""
+    def _pieces(self, groups: list[tuple[Group, str]], committed: str, last: str) -> list[_Wanted]:
+        source = self.source
+        people = credits(self.repo, source.change, self.replaced.regrouped, [g for g, _ in groups])
+        with self._guarded(committed, "pre-commit", "prepare-commit-msg", "commit-msg") as shown:
+            if not self.options.no_verify and self.hooks.has("pre-commit"):
+                source.run_pre_commit(self.hooks, self._by(None).using(**shown), last)
+            return [self._piece(t, g.message, own, shown) for (g, t), own in zip(groups, people)]
+
+    def _replayed(self, commit: Commit, tree: str, *absorbed: Commit) -> _Wanted:
+        message = self.rules.encoding.encode(commit.message)
+        return _Wanted(self._by(commit.author), tree, message, (commit, *absorbed))
+
+    def _places(self, plan: Plan, made: list[str], trees: list[str]) -> dict[str, str]:
+        """A replaced commit's place in history goes to its successor, or the one with its tree."""
         by_tree = dict(zip(trees, made))
-        places = {c.oid: by_tree[c.tree] for c in self.replaced.regrouped if c.tree in by_tree}
+        places = {g.origins[0]: new for g, new in zip(plan.committed, made) if g.origins}
+        places |= {c.oid: by_tree[c.tree] for c in self.replaced.regrouped if c.tree in by_tree}
         return places | {c.oid: new for c, new in zip(self.replaced.later, made[len(trees) :])}
 
     def _announce(self, made: list[str], wanted: list[_Wanted], rewritten: dict[str, str]) -> None:
@@ -120,7 +142,12 @@ class _Split:
             for commit in wanted:
                 self.hooks.run(commit.repo, "post-commit")
             if rewritten:
-                heirs = {c.oid: new for new, own in zip(made, wanted) for c in own.succeeds}
+                heirs = {
+                    c.oid: new
+                    for new, own in zip(made, wanted)
+                    for c in own.succeeds
+                    if c.oid in rewritten
+                }
                 _copy_notes(self.repo, _listing(heirs))
                 self.hooks.after_rewrite(self.repo, _listing(rewritten))
 
@@ -158,16 +185,26 @@ class _Split:
         return _Wanted(repo, tree, content, credit.succeeds)
 
     def _written(self, wanted: list[_Wanted]) -> Iterator[str]:
-        parent = self.source.base
+        parent = self.base
         for repo, tree, message, succeeds in wanted:
             extra = self.headers[succeeds[0].oid].extra if succeeds else b""
-            yield (parent := write_commit(repo, tree, [parent], message, self.signing, extra))
+            old = succeeds[0] if succeeds and not self.options.sign else None
+            if old and (old.tree, old.parent, self.rules.encoding.encode(old.message)) == (
+                tree,
+                parent,
+                message,
+            ):
+                yield (parent := old.oid)
+            else:
+                yield (parent := write_commit(repo, tree, [parent], message, self.signing, extra))
 
-    def _stacked(self, places: dict[str, str]) -> tuple[list[Move], list[str]]:
+    def _stacked(
+        self, rewritten: list[str], places: dict[str, str]
+    ) -> tuple[list[Move], list[str]]:
         """The other branches that move along, and a word on them and on those that stay."""
-        if not self.replaced.oids:
+        if not rewritten:
             return [], []
-        refs = local_refs(self.repo, "--contains", self.replaced.oids[0])
+        refs = local_refs(self.repo, "--contains", rewritten[0])
         refs = [ref for ref in refs if ref.name != self.source.branch]
         movable = [ref for ref in refs if ref.is_movable and ref.commit in places]
         moved = movable if self.repo.is_enabled("rebase.updateRefs") else []
@@ -183,10 +220,40 @@ class _Split:
             notes.append("With `git config rebase.updateRefs true`, stacked branches move along.")
         return [Move(ref.name, ref.commit, places[ref.commit]) for ref in moved], notes
 
-    def _lost_signatures(self) -> Iterator[str]:
-        signed = sum(headers.is_signed for headers in self.headers.values())
+    def _lost_signatures(self, rewritten: Iterable[str]) -> Iterator[str]:
+        signed = sum(self.headers[oid].is_signed for oid in rewritten)
         if signed and self.signing == UNSIGNED:
             yield f"Dropped {counted(signed, 'signature')}. To sign, undo this and add -S."
+
+
+class _Folding(_Split):
+    """The branch from its first mended commit on, and then the groups that are no fix-ups."""
+
+    def __init__(self, source: Source, options: Options, folded: Sequence[Folded]) -> None:
+        start = next(at for at, own in enumerate(folded) if own.absorbed)
+        self._mended = [own for own in folded[start:] if not is_scratch(own.commit)]
+        self._new_trees = [own.tree for own in folded if is_scratch(own.commit)]
+        old = [c for own in self._mended for c in (own.commit, *own.absorbed) if not is_scratch(c)]
+        if not options.force:
+            require_unpublished(source.repo, old[0].oid, source.branch)
+        super().__init__(source, options, old[0].parent, Replaced((), old))
+
+    def _count(self, plan: Plan) -> int:
+        return len(self._mended) + len(self._new_trees)
+
+    def _wanted(self, plan: Plan, trees: list[str]) -> list[_Wanted]:
+        new = list(zip((group for group in plan.committed if not group.target), self._new_trees))
+        pieces = self._pieces(new, trees[len(plan.committed) - 1], trees[-1])
+        return [
+            self._replayed(commit, tree, *filterfalse(is_scratch, absorbed))
+            for commit, absorbed, tree in self._mended
+        ] + pieces
+
+    def _places(self, plan: Plan, made: list[str], trees: list[str]) -> dict[str, str]:
+        families = ((own.commit, *own.absorbed) for own in self._mended)
+        return {
+            c.oid: new for family, new in zip(families, made) for c in family if not is_scratch(c)
+        }
 
 
 def _listing(pairs: dict[str, str]) -> bytes:

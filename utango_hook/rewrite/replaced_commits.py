@@ -13,6 +13,7 @@ from utango_hook.git.repo import Repo
 from utango_hook.git.trailers import is_change_id, joined
 from utango_hook.plan.groups import Group
 from utango_hook.propose.claims import claim
+from utango_hook.propose.earlier.history import is_throwaway, worth_keeping
 
 # These identify one commit, or speak of it as a whole.
 _NOT_COPIED = ("change-id:", "untangle:")
@@ -65,6 +66,8 @@ def credits(
     for group in groups:
         worded = [line for line in group.lines if change.has_word(line)] or group.lines
         made = Counter(old[origin[line]].oid for line in sorted(worded))
+        if known := [oid for oid in group.origins if any(oid == own.oid for own in old)]:
+            made = Counter({oid: 1 + len(known) * (oid == known[0]) for oid in known})
         shares.append(made or Counter([old[0].oid]))  # A step may have no whole line of its own.
     commits = {commit.oid: commit for commit in old}
     heirs = {oid: _heir(commit, groups, shares) for oid, commit in commits.items()}
@@ -119,17 +122,24 @@ def with_messages(
             for group, share, vocabulary in zip(groups, shares, vocabularies, strict=True)
         ]
         best = fits.index(max(fits))
-        received[best].append((-shares[best][commit], message.strip("\n")))
+        received[best].append(
+            (is_throwaway(message), -shares[best][commit], worth_keeping(message))
+        )
     return tuple(
-        group._replace(message=_joined(received[index]) or group.message)
+        group._replace(message=_joined(received[index], group.message))
         for index, group in enumerate(groups)
     )
 
 
-def _joined(ranked: list[tuple[int, str]]) -> str:
-    """The message of the commit that made most of the group leads, unless it is a fixup."""
-    ranked.sort(key=lambda item: (item[1].startswith(("fixup!", "squash!", "amend!")), item[0]))
-    return joined(message for _, message in ranked)
+def _joined(ranked: list[tuple[bool, int, str]], draft: str) -> str:
+    """The message of the commit that made most of the group leads, unless it is a throwaway."""
+    is_led = not all(is_thrown for is_thrown, _, _ in ranked)
+    return joined(
+        [
+            *[draft] * (not is_led),
+            *(message for _, _, message in sorted(ranked, key=lambda own: own[:2])),
+        ]
+    )
 
 
 def _vocabulary(group: Group, change: Change) -> set[bytes]:

@@ -41,7 +41,7 @@ def kept_plan(source: Source, proposal: Plan) -> Plan | None:
     with suppress(OSError, UntangleError):
         document = loads(file.read_bytes())
         if document["fingerprint"] == source.fingerprint:
-            return from_document(document, source.change, source.fingerprint)
+            return from_document(document, source.change, source.fingerprint, source.passing)
         if planned := read_record(source.repo, _PLANNED):
             with throwaway_objects(source.repo) as store:
                 restore_objects(store, _PLANNED)

@@ -4,7 +4,7 @@ from utango_hook.errors import UntangleError
 from utango_hook.git.head import current_branch, read_state
 from utango_hook.git.index import restage
 from utango_hook.git.messages import read_prepared, set_prepared
-from utango_hook.git.refs import Move, move_refs, require_unpublished, short_name
+from utango_hook.git.refs import Move, local_refs, move_refs, require_unpublished, short_name
 from utango_hook.git.repo import Repo
 from utango_hook.git.trees import differences, staged_tree, with_entries
 from utango_hook.rewrite.records import (
@@ -57,7 +57,8 @@ def _undo_split(repo: Repo, name: str, record: Record, head: str | None, force: 
     restore_objects(repo, name)
     kept = _restore_index(repo, record) if "index" in record else []
     others = [Move(ref, new, old) for ref, old, new in record["others"]]
-    back = [move for move in others if repo.resolve(move.ref) == move.old]
+    free = {ref.name: ref.commit for ref in local_refs(repo) if ref.is_movable}
+    back = [move for move in others if free.get(move.ref) == move.old]
     if record["first"]:
         move_refs(repo, "undo", [Move("HEAD" if before else branch, after, before), *back])
     set_prepared(repo, read_prepared(repo) or record["prepared"])
@@ -69,8 +70,12 @@ def _undo_split(repo: Repo, name: str, record: Record, head: str | None, force: 
     return [
         f"Undid the split: HEAD is back {where}. {rest} untouched.",
         *[f"What you have staged since stays: {shortlist(kept, 5)}."] * bool(kept),
-        *(f"{short_name(move.ref)} went back too." for move in back),
-        *(f"{short_name(m.ref)} has moved since, and stays." for m in others if m not in back),
+        *(f"{short_name(m.ref)} {'went back too' if m.new else 'is deleted'}." for m in back),
+        *(
+            f"{short_name(m.ref)} has moved or is checked out, and stays."
+            for m in others
+            if m not in back
+        ),
     ]
 
 

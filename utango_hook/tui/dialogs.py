@@ -7,7 +7,9 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.screen import ModalScreen
-from textual.widgets import Button, Input, Static
+from textual.widgets import Button, Input, OptionList, Static
+
+from utango_hook.text import printable
 
 HELP = """\
 j k ↓ ↑  move             h l ← →  commits or diff   F    full-width diff
@@ -18,6 +20,7 @@ Space    select a line, or the hunk or file on its heading
 v        start or end a range                        Esc  select nothing
 1-9      send it, or what the cursor is on, to that commit, and go on
 n        send it to a new commit                     0    to any number
+t        send it to an earlier commit of the branch, as a fix-up
 E        edit this commit's version of the hunk, to part one line's edits
 
 m        merge into the commit above                 J K  move a commit
@@ -68,6 +71,32 @@ class Ask(ModalScreen[str | None]):
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         self.dismiss(event.value)
+
+
+class Choose(ModalScreen[int | None]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape,q", "dismiss(None)"),
+        Binding("j", "app.simulate_key('down')"),
+        Binding("k", "app.simulate_key('up')"),
+        *(Binding(str(number), f"choose({number - 1})") for number in range(1, 10)),
+    ]
+
+    def __init__(self, question: str, choices: list[str]) -> None:
+        super().__init__()
+        self._question, self._choices = question, choices
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog") as dialog:
+            dialog.border_title, dialog.border_subtitle = self._question, "Esc cancels"
+            rows = (Text(f"{n} {printable(own)}") for n, own in enumerate(self._choices, 1))
+            yield OptionList(*rows, compact=True)
+
+    def action_choose(self, index: int) -> None:
+        if index < len(self._choices):
+            self.dismiss(index)
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self.dismiss(event.option_index)
 
 
 class Help(ModalScreen[None]):

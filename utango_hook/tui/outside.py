@@ -19,6 +19,14 @@ class Drafts(Protocol):
     def stop(self) -> None: ...
 
 
+class Earlier(NamedTuple):
+    """One of the branch's commits, and the message of a fix-up for it."""
+
+    oid: str
+    subject: str
+    message: str
+
+
 class Outside(NamedTuple):
     """`stays` says how a group that is not committed is left, if it can be."""
 
@@ -28,4 +36,5 @@ class Outside(NamedTuple):
     forecast: Callable[[], list[Forecast]] = list
     untracked_uses: Callable[[Plan], list[list[str]]] = lambda plan: [[]] * len(plan.groups)
     require_possible: Callable[[Plan], None] = lambda _: None
+    earlier: Callable[[], list[Earlier]] = list
     drafter: Drafts | None = None

@@ -24,7 +24,7 @@ from utango_hook.plan.hunk_editing import as_in, hunk_text
 from utango_hook.plan.message_sheet import from_sheet, to_sheet
 from utango_hook.text import counted, printable
 from utango_hook.tui.commit_list import CommitList
-from utango_hook.tui.dialogs import Ask, Confirm, Help
+from utango_hook.tui.dialogs import Ask, Choose, Confirm, Help
 from utango_hook.tui.diff_view import DiffView
 from utango_hook.tui.key_bar import KeyBar
 from utango_hook.tui.notes import notes_for, summary
@@ -45,6 +45,7 @@ class Review(Screen[None]):
         *(Binding(str(number), f"send({number - 1})", show=False) for number in range(2, 10)),
         Binding("0", "send_to_any", show=False),
         Binding("n", "send_to_new", "new"),
+        Binding("t", "send_to_earlier", show=False),
         Binding("m", "merge", show=False),
         Binding("J", "shift(1)", show=False),
         Binding("K", "shift(-1)", show=False),
@@ -97,6 +98,10 @@ class Review(Screen[None]):
         news = f"{odds}. ] opens the diff; + and - ask for more or fewer commits."
         if self.editing.is_resumed:
             news = "Your earlier corrections are back; z returns to the proposal."
+        elif any(group.target for group in plan.groups):
+            news = "Each fix-up mends an earlier commit; t sends lines to another."
+        elif any(group.origins for group in plan.groups):
+            news = "Focused commits are kept, and throwaway ones join what they mend."
         elif plan.is_forced:
             news = "This looks like one concern. Here is its best split; w keeps it whole."
         self._show(0, news)
@@ -216,6 +221,22 @@ class Review(Screen[None]):
                 self._send(lines, int(answer) - 1)
 
         self._ask("Send to commit number", "", send)
+
+    def action_send_to_earlier(self) -> None:
+        lines, commits = self._chosen(), self._outside.earlier()
+
+        def send(index: int | None) -> None:
+            if index is not None:
+                place = self.editing.move_to_earlier(
+                    lines, commits[index].oid, commits[index].message
+                )
+                self._show(place, f"Commit {place + 1} is a fix-up now.")
+
+        if commits:
+            choices = [f"{own.oid[:10]} {own.subject}" for own in commits]
+            self.app.push_screen(Choose("Send to which earlier commit?", choices), send)
+        else:
+            self._tell("No unpublished commit of this branch can take it.")
 
     def action_merge(self) -> None:
         if len(parts := self.editing.parts) > 1:

@@ -1,20 +1,23 @@
 """Existing commits as a source."""
 
-from utango_hook.change.reading import read_between
+from utango_hook.change.diff import FileChange
+from utango_hook.change.reading import read_between, read_each
 from utango_hook.errors import UntangleError
 from utango_hook.git.commits import Commit, read_commits
 from utango_hook.git.hooks import Hooks
 from utango_hook.git.ranges import read_range
 from utango_hook.git.refs import require_unpublished
 from utango_hook.git.repo import Repo
+from utango_hook.git.scratch import throwaway_objects
 from utango_hook.plan.groups import Plan
 from utango_hook.plan.json_layers import Document
 from utango_hook.rewrite.replaced_commits import Replaced, origins, with_messages
 from utango_hook.rewrite.sources.source import Source
+from utango_hook.settings import Settings
 
 
 class Commits(Source):
-    """One commit, or a range that is squashed and regrouped."""
+    """One commit, or a range that is tidied or regrouped."""
 
     def __init__(self, repo: Repo, revision: str) -> None:
         super().__init__(repo)
@@ -35,6 +38,25 @@ class Commits(Source):
     @property
     def described(self) -> Document:
         return {"target": self.name}
+
+    @property
+    def passing(self) -> dict[str, FileChange]:
+        found: dict[str, FileChange] = {}
+        for change in read_each(self.repo, self._commits) if len(self._commits) > 1 else ():
+            for file in change.files:
+                found.setdefault(
+                    file.path, FileChange(file.old, file.old, (), file.versions[:1] * 2)
+                )
+        listed = {path for file in self.change.files for path in (file.old_path, file.path)}
+        return {path: file for path, file in found.items() if path not in listed}
+
+    def tidied(self, settings: Settings) -> Plan | None:
+        if len(self._commits) < 2:
+            return None
+        from utango_hook.rewrite.branch.tidying import tidied  # Late: it loads numpy.
+
+        self.store = self._scratch.enter_context(throwaway_objects(self.repo))
+        return tidied(self.store, self._commits, settings)
 
     def _require_content(self, last_tree: str, culprit: str) -> None:
         if last_tree != self._commits[-1].tree:
@@ -68,8 +90,16 @@ class Commits(Source):
         return plan._replace(groups=tuple(groups))
 
     def is_unchanged_by(self, plan: Plan) -> bool:
-        old, new = ([item.message.strip() for item in own] for own in (self._commits, plan.groups))
-        return len(new) == 1 and old == new
+        """A commit that changes nothing is in no plan, and so no reason to rewrite the others."""
+        before = [self.repo.tree_of(self.base), *(own.tree for own in self._commits)]
+        old = [own for own, tree in zip(self._commits, before) if own.tree != tree]
+        is_worded_alike = len(old) == len(plan.groups) and all(
+            group.message.strip().startswith(own.message.strip())
+            if len(old) < len(self._commits)
+            else group.message.strip() == own.message.strip()
+            for own, group in zip(old, plan.groups)
+        )
+        return is_worded_alike and self.trees(plan) == [own.tree for own in old]
 
     def run_pre_commit(self, hooks: Hooks, author: Repo, last_tree: str) -> None:
         """As in a rebase, it does not run: it would judge the index and not these commits."""

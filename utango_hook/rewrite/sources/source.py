@@ -2,10 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from hashlib import sha256
 
-from utango_hook.change.diff import Change
+from utango_hook.change.diff import Change, FileChange
 from utango_hook.errors import UntangleError
 from utango_hook.git.head import current_branch, read_state, require_unlocked
 from utango_hook.git.hooks import Hooks
@@ -18,6 +18,7 @@ from utango_hook.rewrite.plan_trees import build_trees
 from utango_hook.rewrite.records import objects_between
 from utango_hook.rewrite.replaced_commits import Replaced
 from utango_hook.rewrite.split_record import IndexMove, move_undoably
+from utango_hook.settings import Settings
 
 TOO_LATE = "after the plan was made, so nothing was done; run it again"
 
@@ -38,6 +39,7 @@ class Source(ABC):
         state.require_idle()
         self.repo, self.head, self.branch = repo, state.head, current_branch(repo)
         self.store = repo  # It has the change's objects.
+        self._scratch = ExitStack()  # It ends with the source.
 
     @property
     def described(self) -> Document:
@@ -60,6 +62,15 @@ class Source(ABC):
             wanted = [self.repo.tree_of(self.base), *trees[: len(plan.committed)]]
             keep_objects(self.store, self.repo, objects_between(self.store, wanted))
         return trees
+
+    @property
+    def passing(self) -> dict[str, FileChange]:
+        """Files that change only on the way, and end as they began."""
+        return {}
+
+    def tidied(self, settings: Settings) -> Plan | None:
+        """For several commits, a plan that starts from them."""
+        return None
 
     def trees(self, plan: Plan) -> list[str]:
         """As `checked_trees`, but unchecked and in the `store`."""

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from enum import StrEnum
 from functools import cached_property
 from itertools import islice
@@ -129,7 +129,7 @@ class WorkingFiles(Index):
     nothing = "No tracked file has changed. Add -A for untracked files, or use --commit HEAD."
 
     def __init__(self, repo: Repo, pathspec: Pathspec, files: Files) -> None:
-        self._files, self._scratch = files, ExitStack()
+        self._files = files
         super().__init__(repo, pathspec)
 
     def _read(self) -> Change:

@@ -7,6 +7,7 @@ from utango_hook.errors import UntangleError
 from utango_hook.launcher import command
 from utango_hook.output import warn
 from utango_hook.plan.groups import Destination, Group, Plan, merged
+from utango_hook.rewrite.branch.folding import Folded, is_scratch
 from utango_hook.rewrite.saved_plan import keep_plan
 from utango_hook.rewrite.sources.source import Source
 from utango_hook.rewrite.verify.checkout import Checkout, scratch_checkout
@@ -17,14 +18,31 @@ def verify(source: Source, plan: Plan, test: str) -> None:
     trees = source.checked_trees(plan)
     with scratch_checkout(source.repo, source.base, test) as checkout:
         for number, (group, tree) in enumerate(zip(groups, trees), 1):
-            warn(f"Verifying {number} of {len(groups)}: {group.subject}")
-            if output := checkout.failure(tree):
-                warn(*(f"  | {line.expandtabs()}" for line in output.splitlines()))
+            if _fails(checkout, tree, f"{number} of {len(groups)}: {group.subject}"):
                 offer = _offer(source, plan, checkout, test)
                 raise UntangleError(
                     f"commit {number} ({group.subject}) fails `{test}`, so nothing was "
                     f"committed; {offer}"
                 )
+
+
+def verify_folded(source: Source, folded: Sequence[Folded], test: str) -> None:
+    changed = [own for own in folded if own.tree != own.commit.tree or is_scratch(own.commit)]
+    with scratch_checkout(source.repo, folded[0].commit.parent, test) as checkout:
+        for number, (commit, _, tree) in enumerate(changed, 1):
+            subject = commit.subject or "a new commit"
+            if _fails(checkout, tree, f"{number} of {len(changed)}: {subject}"):
+                raise UntangleError(
+                    f"`{subject}` fails `{test}` once the fix-ups are folded in, so nothing was "
+                    "changed; send their lines to a later commit"
+                )
+
+
+def _fails(checkout: Checkout, tree: str, name: str) -> bool:
+    warn(f"Verifying {name}")
+    if output := checkout.failure(tree):
+        warn(*(f"  | {line.expandtabs()}" for line in output.splitlines()))
+    return bool(output)
 
 
 def _offer(source: Source, plan: Plan, checkout: Checkout, test: str) -> str:

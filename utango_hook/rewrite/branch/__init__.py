@@ -1,0 +1,1 @@
+"""Tidying a branch: fix-ups for its commits, and folding them in."""
