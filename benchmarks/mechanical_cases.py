@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -112,25 +113,33 @@ def mechanical_commits(repo: Repo) -> Iterator[tuple[str, str, Change]]:
 
 
 def joined_cases(repo: Repo, name: str, each: int) -> Iterator[Joined]:
-    counts = Counter[str]()
+    """With the commit that touches those files before it, or the one that does after it."""
+    counts = Counter[tuple[str, str]]()
     for kind, oid, change in mechanical_commits(repo):
         paths = [file.path for file in change.files if file.old_path == file.path]
-        if counts[kind] >= each or len(paths) < len(change.files):
+        first = min(("logic", "mechanical"), key=lambda own: counts[kind, own])
+        if counts[kind, first] >= each or len(paths) < len(change.files):
             continue
-        logic = repo.text("rev-list", "-1", "--no-merges", oid + "^", "--", *paths)
-        try:
-            own = read_between(repo, logic + "^", logic)
-        except UntangleError:
-            continue
-        is_next = not read_between(repo, logic, oid + "^", paths).files
-        # An edit to the lines that the other commit adds leaves no trace in their sum.
-        added = {own.text(line) for line in own.lines() if line.side == NEW}
-        removed = [change.text(n) for n in change.lines() if n.side == OLD and change.has_word(n)]
-        if (
-            is_next
-            and 3 * sum(map(added.__contains__, removed)) <= len(removed)
-            and 2 <= size(own) <= 100
-            and not kind_of(own)
-        ):
-            counts[kind] += 1
-            yield Joined(name, kind, oid, logic, "logic", paths)
+        span = ["-1", oid + "^"] if first == "logic" else ["--ancestry-path", f"{oid}..HEAD"]
+        for logic in repo.text("rev-list", "--no-merges", *span, "--", *paths).split()[-1:]:
+            with suppress(UntangleError):
+                own = read_between(repo, logic + "^", logic)
+                pair, ends = (own, change), (logic, oid + "^")
+                if first == "mechanical":
+                    pair, ends = (change, own), (oid, logic + "^")
+                is_next = not read_between(repo, *ends, paths).files
+                if (
+                    is_next
+                    and 2 <= size(own) <= 100
+                    and not kind_of(own)
+                    and _leaves_a_trace(*pair)
+                ):
+                    counts[kind, first] += 1
+                    yield Joined(name, kind, oid, logic, first, paths)
+
+
+def _leaves_a_trace(earlier: Change, later: Change) -> bool:
+    """An edit to the lines that the other commit adds cannot be seen in their sum."""
+    added = {earlier.text(line) for line in earlier.lines() if line.side == NEW}
+    removed = [later.text(n) for n in later.lines() if n.side == OLD and later.has_word(n)]
+    return 2 * sum(map(added.__contains__, removed)) <= len(removed)

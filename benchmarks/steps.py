@@ -39,7 +39,7 @@ def parted(clones: Path, case: Joined) -> list[bool]:
 
 
 def mined(clones: Path, name: str) -> list[Joined]:
-    return list(joined_cases(open_clone(clones, name), name, 8))
+    return list(joined_cases(open_clone(clones, name), name, 4))
 
 
 def report(clones: Path, cases: list[Joined]) -> None:

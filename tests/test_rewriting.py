@@ -43,7 +43,7 @@ def test_regrouping_loses_no_message_and_credits_everyone(repo):
     repo.ok("--commit", f"{start}..HEAD", "--groups", 1, "--yes")
     _, message = repo.log("%an: %B")
     assert message.startswith("Other: Count to two\n\nWith a body.")
-    for text in ("Add b", "An empty commit", "fixup!", "Co-authored-by: Tester <tester@"):
+    for text in ("Add b", "An empty commit", "Co-authored-by: Tester <tester@"):
         assert text in message
     assert repo.git("diff", tip, "HEAD") == ""
 

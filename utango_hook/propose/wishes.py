@@ -5,13 +5,16 @@ from typing import NamedTuple
 
 from utango_hook.change.diff import Change
 from utango_hook.errors import UntangleError
-from utango_hook.mechanical.worth import ANY, ASKED
+from utango_hook.mechanical.worth import ANY, ASKED, size_of
 from utango_hook.plan.groups import Plan
 from utango_hook.plan.order import Parts
 from utango_hook.propose.adviser import SORTS, Adviser
 from utango_hook.propose.claims import claim
 from utango_hook.propose.context import Context
 from utango_hook.propose.layering import layering_of
+
+_MOSTLY = 0.6
+_DOUBTFUL = 0.1
 
 
 class Wish(NamedTuple):
@@ -39,11 +42,22 @@ def proposal_for(context: Context, change: Change, wish: Wish) -> tuple[Adviser,
             adviser, parts = other, found
         if adviser.commits_in(parts) >= wanted:
             break
+    if wish.is_split and not count and _may_hide_a_tangle(adviser):
+        parts = adviser.around(adviser.proposer.split_parts)
     plan = adviser.plan(parts, wish.messages)
     return adviser, plan._replace(
         tangled=usual.is_tangled,
         probability=usual.proposer.analysis.probability,
         is_forced=adviser.commits_in(parts) > 1 == usual.commits_in(usual.best_parts),
+    )
+
+
+def _may_hide_a_tangle(adviser: Adviser) -> bool:
+    """Lifting a small layer off a large rest is seldom the split that was asked for."""
+    rest = size_of(adviser.layering.rest)
+    return (
+        rest > _MOSTLY * size_of(adviser.change)
+        and adviser.proposer.analysis.probability > _DOUBTFUL
     )
 
 
