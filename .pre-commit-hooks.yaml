@@ -3,6 +3,7 @@
   description: Warn when a commit mixes several concerns.
   entry: git-untangle hook
   language: python
+  minimum_pre_commit_version: "3.2.0"
   stages: [pre-commit]
   always_run: true
   pass_filenames: false
@@ -13,6 +14,7 @@
   description: Report tangled commits in a push, or under `pre-commit run --from-ref`.
   entry: git-untangle check
   language: python
+  minimum_pre_commit_version: "3.2.0"
   stages: [pre-push, manual]
   always_run: true
   pass_filenames: false

@@ -17,7 +17,7 @@ runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v5
+      uses: actions/setup-python@v6
       with:
         python-version: "3.12"
         update-environment: false
@@ -25,16 +25,20 @@ runs:
       shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
-      # -I keeps the pull request's files off the import path.
+      # This Python finds its library through LD_LIBRARY_PATH, which the job's later steps must not
+      # get. -I keeps the pull request's files off the import path.
       run: |
+        export LD_LIBRARY_PATH="${PYTHON%/*}/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         venv="$RUNNER_TEMP/git-untangle"
         "$PYTHON" -I -m venv "$venv"
         if [ -d "$venv/Scripts" ]; then bin="$venv/Scripts"; else bin="$venv/bin"; fi
         "$bin/python" -I -m pip install --quiet "$GITHUB_ACTION_PATH"
         echo "program=$bin/git-untangle" >> "$GITHUB_OUTPUT"
+        echo "libraries=$LD_LIBRARY_PATH" >> "$GITHUB_OUTPUT"
     - shell: bash
       env:
         PROGRAM: ${{ steps.install.outputs.program }}
+        LD_LIBRARY_PATH: ${{ steps.install.outputs.libraries }}
         RANGE: ${{ inputs.range }}
         SQUASH: ${{ inputs.squash }}
         FAIL: ${{ inputs.fail }}

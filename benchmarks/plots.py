@@ -7,11 +7,12 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
+from study import as_mined
 
 from utango_hook.model.card import SHIPPED, TANGLED_SHARE, read_card
 from utango_hook.model.loading import load_network
 from utango_hook.training.cases import read_cases
-from utango_hook.training.examples import example_of, open_clone
+from utango_hook.training.examples import example_of, open_clone, read_case
 
 PROJECT = Path(__file__).parent.parent
 EDGES = [0, 0.05, 0.15, 0.3, 0.45, 0.6, 0.8, 1]
@@ -40,7 +41,12 @@ def embeddings(clones: Path) -> plt.Figure:
     """The first six tangled cases of unseen.jsonl that have 12 to 40 units."""
     figure, grid = plt.subplots(2, 3, figsize=(8, 4.6), layout="constrained")
     cases = (c for c in read_cases(PROJECT / "corpus/unseen.jsonl") if len(c.commits) > 1)
-    examples = (example_of(open_clone(clones, c.repo), c, read_card(SHIPPED).hops) for c in cases)
+    examples = (
+        example_of(
+            read_case(open_clone(clones, c.repo), c), as_mined(clones, c), read_card(SHIPPED).hops
+        )
+        for c in cases
+    )
     fitting = (example for example in examples if example and 12 <= len(example.counts) <= 40)
     for axes, example in zip(grid.flat, islice(fitting, grid.size)):
         vectors = load_network(SHIPPED).predict(example.arrays).embeddings

@@ -9,6 +9,7 @@ import sys
 import time
 from argparse import ArgumentParser
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from statistics import median, quantiles
 from tempfile import TemporaryDirectory
@@ -25,6 +26,7 @@ CORPUS = Path(__file__).parent.parent / "corpus"
 OURS = str(Path(sys.executable).with_name("git-untangle"))
 FLOOR = (sys.executable, "-c", "import onnxruntime")
 HEADS = {source.repo: source.head for source in read_sources(CORPUS / "repos.tsv")}
+EVERYDAY = ("pallets/flask", "caddyserver/caddy", "tokio-rs/tokio", "square/okhttp", "vitejs/vite")
 KEYS = {
     "changing commit": "jkjkjkjk",
     "moving": "lj]j]jGguhl",
@@ -70,7 +72,7 @@ def commit_files(repo: Repo, files: dict[str, bytes], staged_only: bool = False)
     for path, content in files.items():
         Path(repo.root, path).parent.mkdir(parents=True, exist_ok=True)
         Path(repo.root, path).write_bytes(content)
-    repo.run("add", "--", *files)
+    repo.run("add", "--pathspec-from-file=-", stdin="\n".join(files).encode())
     if not staged_only:
         repo.run("commit", "--quiet", "--message=Work")
 
@@ -107,16 +109,28 @@ class Benchmark:
         lines = sum(map(int, counts[0::3] + counts[1::3]))
         return repo, f"{lines:,} lines in {len(new):,} files"
 
+    def history(self) -> Iterator[Row]:
+        """Commits as they come, which are smaller and less often tangled than the lists' cases."""
+        runs = []
+        for name in EVERYDAY:
+            repo = self.at(name)
+            listing = ("rev-list", "--no-merges", "--parents", "-30", "HEAD")
+            for tip, base in map(str.split, repo.text(*listing).split("\n")):
+                stage(repo, base, tip)
+                runs.append((timed(repo, OURS, "hook").seconds, timed(repo, *FLOOR).seconds))
+        ratios = [ours / floor for ours, floor in runs]
+        ours, floor = (1000 * median(column) for column in zip(*runs))
+        result = f"{median(ratios):.2f}x floor: {ours:.0f} ms against {floor:.0f}"
+        yield f"hook, {len(runs)} consecutive real commits: median", "0.7x floor", result
+        yield "the same: 95th percentile", "", f"{quantiles(ratios, n=20)[-1]:.2f}x floor"
+
     def hook(self) -> Iterator[Row]:
-        ratios, memory, floors = [], [], []
+        ratios, memory = [], []
         for case in random.Random(0).sample(read_cases(CORPUS / "unseen.jsonl"), 140):
             repo = self.at(case.repo, case.base, case.commits[-1])
-            timed(repo, OURS, "hook")
             ours, floor = timed(repo, OURS, "hook"), timed(repo, *FLOOR)
             ratios.append(ours.seconds / floor.seconds)
             memory.append(ours.megabytes)
-            floors.append(floor.seconds)
-        yield "the floor", "", f"{1000 * median(floors):.0f} ms"
         yield "hook, 140 unseen cases: median", "1.5x floor", f"{median(ratios):.2f}x floor"
         yield "the same: 95th percentile", "3x floor", f"{quantiles(ratios, n=20)[-1]:.2f}x floor"
         yield "the same: peak memory", "150 MB", f"{max(memory):.0f} MB"
@@ -159,9 +173,57 @@ class Benchmark:
             rounds=3,
         )
         faster = f"{peer.seconds / ours.seconds:.1f}x faster, {ours.megabytes:.0f} MB"
-        yield f"`--json`, {size}", "5x faster than the peer, 500 MB", faster
+        yield f"`--json`, {size}", "10x faster than the peer, 500 MB", faster
         slower = f"{tenfold.seconds / ours.seconds:.1f}x, {tenfold.megabytes:.0f} MB"
         yield f"`--json`, {huge_size}", "13x that time, 2 GB", slower
+
+    def huge_files(self) -> Iterator[Row]:
+        text = b"".join(self.real_edits(150)[0].values()).ljust(1_900_000, b"\n")[:1_900_000]
+        repo, names = empty(self.folder), [f"Part{n}.java" for n in range(100)]
+        commit_files(repo, {name: f"// {name}\n".encode() + text for name in names})
+        edited = text.replace(b"return null;", b"return this;", 3)
+        commit_files(repo, {name: f"// {name}\n".encode() + edited for name in names}, True)
+        run = timed(repo, OURS, "--json")
+        result = f"{run.seconds:.0f} s, {run.megabytes:.0f} MB"
+        yield "`--json`, 100 source files of 1.9 MB", "30 s", result
+
+    def options(self) -> Iterator[Row]:
+        for files in (3, 150):
+            repo, size = self.large(files)
+            asked = {
+                "--split": ["--json", "--split"],
+                "-m": ["--json", "-m", "Release the buffers", "-m", "Drop unused imports"],
+                "--dry-run": ["--dry-run"],
+            }
+            runs = (partial(timed, repo, OURS, *own) for own in (["--json"], *asked.values()))
+            plain, *others = in_turn(*runs, rounds=3)
+            for name, run in zip(asked, others):
+                yield f"`{name}`, {size}", "", f"{run.seconds / plain.seconds:.2f}x `--json`"
+
+    def working_files(self) -> Iterator[Row]:
+        repo, _ = self.large(3)
+        commit_files(repo, {f"filler/{n // 200}/{n}.txt": b"filler\n" for n in range(50_000)}, True)
+        repo.run("commit", "--quiet", "--message=Fill", "--", "filler")
+        ours, staged, status = in_turn(
+            lambda: timed(repo, OURS, "--json", "-a"),
+            lambda: timed(repo, OURS, "--json"),
+            lambda: timed(repo, "git", "status"),
+            rounds=5,
+        )
+        ratio = ours.seconds / (staged.seconds + status.seconds)
+        yield "`-a`, in a tree of 50,000 files", "", f"{ratio:.2f}x (`--json` + `git status`)"
+
+    def absorb(self) -> Iterator[Row]:
+        """A real branch, with its last commit taken as the fix."""
+        for count, target in ((20, "2x `--json`"), (200, "")):
+            repo = self.at("caddyserver/caddy", HEADS["caddyserver/caddy"] + "^")
+            ours, plain = in_turn(
+                partial(timed, repo, OURS, "absorb", "--json", f"--base=HEAD~{count}"),
+                partial(timed, repo, OURS, "--json"),
+                rounds=5,
+            )
+            ratio = ours.seconds / plain.seconds
+            yield f"`absorb`, a branch of {count} commits", target, f"{ratio:.2f}x `--json`"
 
     def applying(self) -> Iterator[Row]:
         repo, _ = self.large(200)
@@ -205,7 +267,7 @@ class Benchmark:
     def screen(self) -> Iterator[Row]:
         def first_paint() -> Run:
             with Terminal([OURS], repo.root) as terminal:
-                return Run(terminal.wait_for(b"likely tangled"), 0)
+                return Run(terminal.wait_for(b" quit"), 0)
 
         case = next(case for case in read_cases(CORPUS / "unseen.jsonl") if len(case.commits) > 1)
         repo = self.at(case.repo, case.base, case.commits[-1])
@@ -219,7 +281,7 @@ class Benchmark:
         yield "screen, first paint", "1.5x (`--json` + importing Textual)", f"{ratio:.2f}x"
         repo, size = self.large(150)
         with Terminal([OURS, "--groups", "3"], repo.root) as terminal:
-            terminal.wait_for(b"likely tangled")
+            terminal.wait_for(b" quit")
             terminal.settle(3)
             for name, keys in KEYS.items():
                 times = [1000 * terminal.press(key.encode()) for key in keys]
@@ -235,7 +297,10 @@ class Benchmark:
         yield "`mine`, one repository", "", f"{cases / run.seconds:.0f} cases a second"
 
 
-PARTS = ("hook", "shapes", "large_changes", "applying", "check", "forecast", "screen", "mining")
+PARTS = (
+    *("history", "hook", "shapes", "large_changes", "huge_files", "options", "working_files"),
+    *("absorb", "applying", "check", "forecast", "screen", "mining"),
+)
 
 if __name__ == "__main__":
     parser = ArgumentParser(description=__doc__)

@@ -7,13 +7,12 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from utango_hook.git.log import recent_edits
+from utango_hook.git.objects import Pair
 from utango_hook.model import runtime
-from utango_hook.model.analysis import Analysis
-from utango_hook.model.features.graph import graph_arrays
-from utango_hook.parallel import in_parallel
-from utango_hook.training.cases import read_cases, read_mined
+from utango_hook.training.cases import Case, read_cases, read_mined
 from utango_hook.training.config import PAPER, SHIPPED, Config
-from utango_hook.training.examples import Example, load_examples, open_clone, read_case
+from utango_hook.training.examples import Example, labels_of, load_examples, open_clone, read_case
 from utango_hook.training.fit import new_network
 from utango_hook.training.measures import Outcome, intervals, means
 from utango_hook.training.pipeline import Trained, outcomes, train
@@ -24,10 +23,17 @@ COLUMNS = ("accuracy", "ari", "exact", "shared_ari", "whole")
 PAPER_CASES = 2500
 
 
-def at_each_depth(clones: Path, example: Example) -> dict[int, Example]:
-    analysis = Analysis(read_case(open_clone(clones, example.case.repo), example.case))
-    graphs = {k: graph_arrays(analysis.delta, analysis.profiles, k) for k in HOPS}
-    return {k: example._replace(arrays=example.arrays | graphs[k]) for k in HOPS}
+def as_mined(clones: Path, case: Case) -> Case:
+    """A listed case, with what mining would have added."""
+    repo = open_clone(clones, case.repo)
+    change = read_case(repo, case)
+    edits = recent_edits(repo, case.base, change.old_paths)
+    edited = {
+        path: [age for age, own in enumerate(edits) if index in own]
+        for index, path in enumerate(change.old_paths)
+    }
+    files = [Pair(file.old, file.new) for file in change.files]
+    return replace(case, labels=labels_of(repo, case), files=files, edited=edited)
 
 
 def fitted(config: Config, training: list[Example], validation: list[Example]) -> Trained:
@@ -40,12 +46,15 @@ def on(examples: list[Example], model: Trained, **changes: bool) -> list[Outcome
 
 def rows(cases: Path, clones: Path) -> Iterator[tuple[str, list[Outcome]]]:
     load = partial(load_examples, clones=clones, store=cases / "features", hops=SHIPPED.hops)
-    mined = load(read_mined(cases, 400))
+    sample = read_mined(cases, 150)
+    mined = load(sample)
     training = [e for e in mined if e.case.split == "train"]
     validation = [e for e in mined if e.case.split != "train"]
-    lists = {
-        name: load(read_cases(CORPUS / f"{name}.jsonl")) for name in ("csharp", "java", "unseen")
+    listed = {
+        name: [as_mined(clones, case) for case in read_cases(CORPUS / f"{name}.jsonl")]
+        for name in ("csharp", "java", "unseen")
     }
+    lists = {name: load(own) for name, own in listed.items()}
     test, known = [e for found in lists.values() for e in found], lists["csharp"] + lists["java"]
     projects = {example.case.repo for example in known}
 
@@ -70,11 +79,12 @@ def rows(cases: Path, clones: Path) -> Iterator[tuple[str, list[Outcome]]]:
         "the paper's without context",
         on(test, fitted(replace(PAPER, context=False), tangled, [])),
     )
-    deep = list(in_parallel(partial(at_each_depth, clones), tangled + test, "Widening contexts"))
+    chosen = {tuple(example.case.commits) for example in tangled}
     for k in HOPS:
-        examples = [found[k] for found in deep]
-        model = fitted(replace(PAPER, hops=k), examples[:PAPER_CASES], [])
-        yield f"the paper's, k = {k}", on(examples[PAPER_CASES:], model)
+        own = load([case for case in sample if tuple(case.commits) in chosen], hops=k)
+        model = fitted(replace(PAPER, hops=k), own, [])
+        deep = [example for found in listed.values() for example in load(found, hops=k)]
+        yield f"the paper's, k = {k}", on(deep, model)
         if k == PAPER.hops:
             yield "the paper's without clone voting", on(test, model, clones=False)
 

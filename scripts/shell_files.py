@@ -12,8 +12,9 @@ MAIN = parser()
 COMMANDS: dict[str, ArgumentParser] = MAIN._actions[-1].choices  # type: ignore[assignment]
 
 _DESCRIPTION = """\
-Proposes a split of the staged change into commits with one concern each, and opens a screen on
-which to correct and commit it. Without a terminal it prints the proposal.
+Splits the staged change, or your working files, into commits with one concern each. Reformatting,
+renames and moves are lifted out first, even from the same line. It opens a screen on
+which to correct and commit the split. Without a terminal it prints the proposal.
 Working files are never written, the branch moves once, and \\fBgit untangle undo\\fR takes it back.
 """
 _SETTINGS = """\
@@ -34,6 +35,9 @@ The hook's time budget in seconds; 2 by default.
 .TP
 \\fBmodel\\fR
 The folder of another model. In git config only.
+.TP
+\\fBdrafter\\fR
+A shell command that reads one commit's diff and prints its message. In git config only.
 .SH ENVIRONMENT
 UNTANGLE=skip silences the hook for one command. UNTANGLE_DEBUG=1 shows tracebacks.
 .SH EXIT STATUS

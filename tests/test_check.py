@@ -128,6 +128,30 @@ def test_sarif_locates_each_concern(pull):
         assert 1 <= place["region"]["startLine"] <= place["region"]["endLine"]
 
 
+def test_findings_keep_their_fingerprints_when_the_commit_is_amended(pull):
+    def fingerprints():
+        findings = json.loads(pull.ok("check", "HEAD", "--format", "gitlab"))
+        [run] = json.loads(pull.ok("check", "HEAD", "--format", "sarif"))["runs"]
+        for finding in findings:
+            assert (pull.root / finding["location"]["path"]).is_file()
+            assert (finding["severity"], finding["location"]["lines"]["begin"] > 0) == (
+                "minor",
+                True,
+            )
+        hashes = [own["partialFingerprints"]["primaryLocationLineHash"] for own in run["results"]]
+        return [finding["fingerprint"] for finding in findings], hashes
+
+    pull.git(
+        "checkout",
+        "--quiet",
+        json.loads(pull.ok("check", "--format", "json"))["commits"][0]["commit"],
+    )
+    gitlab, github = fingerprints()
+    assert len({*gitlab}) == len({*github}) > 1
+    pull.git("commit", "--amend", "--no-edit", "--no-verify", "--date=2001-01-01")
+    assert fingerprints() == (gitlab, github)
+
+
 def test_the_action_on_a_pull_request_checkout(pull, tmp_path):
     base, head = pull.git("rev-parse", "main", "topic").split()
     checkout = pull.clone("checkout")
@@ -139,6 +163,7 @@ def test_the_action_on_a_pull_request_checkout(pull, tmp_path):
         "GITHUB_EVENT_PATH": event_file(checkout, base, head),
         "GITHUB_STEP_SUMMARY": str(tmp_path / "summary.md"),
         "PROGRAM": "git-untangle",
+        "LD_LIBRARY_PATH": "",
         "RANGE": "",
         "SQUASH": "false",
     }

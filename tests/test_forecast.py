@@ -78,9 +78,20 @@ def test_what_changed_often_ranks_first_and_is_marked(tmp_path):
     assert (busy["name"], busy["expected"] > 5 * quiet["expected"]) == ("busy", True)
     assert "touches no function" in repo.ok("forecast")
     repo.stage({"shop.py": module("edited", 35), "README.md": "Hello\n"})
+    assert "change-prone" not in repo.ok("--dry-run")
     assert [row["name"] for row in forecasts(repo)] == ["busy"]
     assert "shop.py:40 busy" in repo.ok("forecast")
     assert "change-prone: busy" in repo.ok("--dry-run")
+
+
+def test_tests_are_ranked_apart(repo):
+    repo.commit({"shop.py": "def short():\n    return 1\n", "test_shop.py": module(0, 35)})
+    code, tests = repo.ok("forecast", ".", "--top", 1).split("where, in tests")
+    assert (" shop.py:1 short" in code, "test_shop.py" in code, "test_shop.py" in tests) == (
+        True,
+        False,
+        True,
+    )
 
 
 def test_the_check_marks_change_prone_code(shop):

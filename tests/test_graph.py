@@ -134,3 +134,17 @@ def test_the_graph_is_written_as_dot(shop, tmp_path):
     for part in ("digraph", "version=old", "version=new", "version=both", "data discount"):
         assert part in text
     assert "not a graph" in shop.refused("--graph", "README.md")
+
+
+def test_the_largest_files_of_a_huge_change_are_placed_whole(monkeypatch):
+    monkeypatch.setattr("utango_hook.change.roles._MAX_READ_BYTES", 150)
+    text = "def f():\n    return {0}\n\n\ndef g():\n    return {0}\n".format
+    files = {f"{n}.py": (text(1) + "#\n" * 20 * n, text(2) + "#\n" * 20 * n) for n in range(3)}
+    assert [unit.file for unit in Analysis(change_of(files)).units] == [0, 0, 1, 1, 2]
+
+
+def test_units_end_where_no_flow_joins_the_statements():
+    old = "def f(a, b):\n    start()\n    return a\n"
+    body = "    n = len(a)\n    if n:\n        log(n)\n    b.clear()\n"
+    analysis = Analysis(change_of({"a.py": (old, old.replace("    return", body + "    return"))}))
+    assert [[line.number for line in unit.lines] for unit in analysis.units] == [[3, 4, 5], [6]]

@@ -331,3 +331,10 @@ def test_a_comment_stays_with_the_code_that_it_describes():
     text = "# Tries {} times.\ndef f():\n    go()\n    again({})\n\n\n# {}\ndef g():\n    pass\n"
     plan = asked({"a.py": (text.format("three", 3, "Old."), text.format("a few", 5, "Says why."))})
     assert commits_of(plan)[0]["a.py"] == text.format("three", 3, "Says why.")
+
+
+def test_a_file_does_not_move_before_the_line_that_declares_it(repo):
+    repo.commit({"a/mod.rs": "mod hint;\n", "b/mod.rs": "mod x;\n", "a/hint.rs": "fn f() {}\n"})
+    repo.git("mv", "a/hint.rs", "b/hint.rs")
+    repo.stage({"a/mod.rs": "mod y;\n", "b/mod.rs": "mod x;\npub mod hint;\n"})
+    assert [group for group in repo.proposal("--split")["groups"] if "kind" in group] == []

@@ -3,6 +3,7 @@
 import json
 import random
 import shutil
+import time
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
@@ -13,7 +14,8 @@ import torch
 from changes import change_of
 from sandbox import Sandbox
 
-from utango_hook.change.blame import Edit, trace
+from utango_hook.change.blame import Edit, concerns_of, trace
+from utango_hook.git.repo import Repo
 from utango_hook.graph.nodes import BOTH
 from utango_hook.model import runtime
 from utango_hook.model.analysis import Analysis
@@ -27,15 +29,18 @@ from utango_hook.training.calibrate import calibrated
 from utango_hook.training.cases import CorpusRepo
 from utango_hook.training.config import TINY
 from utango_hook.training.export import load, to_onnx
+from utango_hook.training.history import History
 from utango_hook.training.label_gcn import LabelGCN
+from utango_hook.training.label_noise import are_one_concern
 from utango_hook.training.measures import adjusted_rand, matched
 from utango_hook.training.mine import Rules, mine
 from utango_hook.training.network import Network
+from utango_hook.training.real_splits import real_splits
 
 
-def history(folder, commits, authors=1, seconds_apart=1):
+def history(folder, commits, authors=1, seconds_apart=1, seed=0):
     """Each commit adds a function to one module, and its test to another."""
-    repo, draw, files, stream = Sandbox.create(folder), random.Random(0), {}, ""
+    repo, draw, files, stream = Sandbox.create(folder), random.Random(seed), {}, ""
     for number in range(commits):
         name = "_".join("".join(draw.choices("abcdefghij", k=5)) for _ in range(2))
         email = f"t{number // 2 % authors}@example.invalid"
@@ -67,10 +72,9 @@ def test_a_tiny_round_from_mining_to_use(tmp_path):
     assert "other rules" in repo.refused("mine", *clones, "--out", cases, "--paper-filters")
 
     repo.git("untangle", "train", *clones, "--cases", cases, "--out", model, "--config", "tiny")
-    rows = [
-        row for row in map(json.loads, file.read_text().splitlines()) if row["split"] != "train"
-    ]
-    listed = [{key: row[key] for key in ("repo", "base", "commits")} for row in rows]
+    fresh = history(tmp_path / "clones/fresh", 12, seed=1).log("%H")
+    chains = [fresh[start : start + size] for size in (2, 3) for start in range(len(fresh) - 2)]
+    listed = [{"repo": "fresh", "base": base, "commits": commits} for base, *commits in chains]
     (tmp_path / "list.jsonl").write_text("\n".join(map(json.dumps, listed)))
 
     def measures(*options):
@@ -92,10 +96,51 @@ def test_a_tiny_round_from_mining_to_use(tmp_path):
 def test_neighbours_by_two_authors_are_for_training_only(tmp_path):
     repo = history(tmp_path / "own", 80, authors=2)
     emails = dict(map(str.split, repo.log("%H %ae")))
-    cases = mine(CorpusRepo("own"), repo.root, Rules(newest_share=0.5))
-    kinds = {(len({emails[oid] for oid in c.commits}), c.is_extra, c.split) for c in cases}
-    assert {kind for kind in kinds if kind[0] == 2} == {(2, True, "train")}
-    assert (1, False, "newest") in kinds
+    cases = mine(CorpusRepo("own"), Repo.find(str(repo.root)), Rules(newest_share=0.5))
+    kinds = {(len({emails[oid] for oid in c.commits}), c.split) for c in cases}
+    assert kinds == {(1, "train"), (2, "train"), (1, "newest")}
+
+
+def test_a_mined_case_is_the_sum_of_its_commits_wherever_they_stand(tmp_path):
+    repo = Repo.find(str(history(tmp_path / "own", 60).root))
+    cases, read = mine(CorpusRepo("own"), repo, Rules()), History(repo)
+    apart = [c for c in cases if repo.resolve(c.commits[-1] + "^") not in (c.base, *c.commits)]
+    assert apart
+    for case in apart:
+        change = read.change(case.files)
+        for line, concern in concerns_of(change, case.labels).items():
+            assert change.text(line).decode() in repo.text("show", case.commits[concern]) + "\n"
+
+
+def test_a_commit_that_people_split_is_found_and_labelled(repo):
+    before, after = ("def f():\n    return {}\n\n\ndef g():\n    return {}\n".format for _ in "12")
+    base = repo.commit({"a.py": before(1, 2)})
+    sent = repo.commit({"a.py": after("first()", "second()")}, "Both")
+    repo.git("update-ref", "refs/pull/1/head", sent)
+    repo.git("reset", "--hard", base)
+    for second, subject in ((2, "Call first"), ("second()", "Make g slower")):
+        repo.stage({"a.py": after("first()", second)})
+        repo.git("commit", "-m", subject, GIT_COMMITTER_DATE=f"@{int(time.time()) + 999} +0000")
+    [case] = real_splits(CorpusRepo("own"), History(Repo.find(str(repo.root))))
+    assert (case.commits, [own["added"] for own in case.labels]) == (
+        [sent],
+        [{"a.py": [2]}, {"a.py": [6]}],
+    )
+
+
+@pytest.mark.parametrize(
+    ("second", "path", "is_one"),
+    [
+        ("Cover it", "tests/test_parser.py", True),
+        ("Fix the previous commit", "lexer.py", True),
+        ("Drop unused imports from the lexer", "lexer.py", True),
+        ("Cover the cache", "tests/test_cache.py", False),
+        ("Retry on timeouts", "parser.py", False),
+    ],
+)
+def test_neighbours_that_are_one_concern_are_recognised(second, path, is_one):
+    subjects = ["Drop unused imports from the parser", second]
+    assert are_one_concern(subjects, [["parser.py"], [path]]) is is_one
 
 
 def test_an_adapted_model_is_used_only_if_it_is_better(tmp_path):
@@ -186,7 +231,7 @@ def test_better_means_clearly_better_and_no_noisier(changes, is_better):
 def test_nothing_after_train_before_is_mined(tmp_path):
     repo = history(tmp_path / "own", 40, seconds_apart=24 * 3600)
     dates = dict(map(str.split, repo.git("log", "--format=%H %cs").splitlines()))
-    cases = mine(CorpusRepo("own", train_before="2001-10-01"), repo.root, Rules())
+    cases = mine(CorpusRepo("own", train_before="2001-10-01"), Repo.find(str(repo.root)), Rules())
     assert max(dates[oid] for case in cases for oid in case.commits) == "2001-09-29"
 
 
@@ -199,7 +244,7 @@ def test_calibration_finds_the_odds_and_keeps_false_alarms_to_their_rates():
     assert (card.slope, card.bias) == pytest.approx((2, np.log(1 / 3)), abs=0.1)
     singles = np.array([card.probability(score) for score in scores[tangled == 0]])
     low, medium, high = ((singles > limit).mean() for limit in card.alarm_above.values())
-    assert (low, high, (singles > card.split_above).mean()) == pytest.approx((0.01, 0.08, 0.105))
+    assert (low, high, (singles > card.split_above).mean()) == pytest.approx((0.01, 0.08, 0.075))
     assert low <= medium <= 0.045
 
 

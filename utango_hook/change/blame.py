@@ -4,6 +4,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from utango_hook.change.diff import NEW, OLD, Change, Line
+from utango_hook.git.objects import Hunk, Pair
 
 # For each commit, the lines it made: {"removed" or "added": {path: line numbers}}.
 Labels = list[dict[str, dict[str, list[int]]]]
@@ -16,24 +17,22 @@ class Edit(NamedTuple):
     new_path: str
     hunks: list[tuple[int, int, int]]
 
+    @classmethod
+    def of(cls, pair: Pair, hunks: tuple[Hunk, ...]) -> "Edit":
+        spans = [(removed.start - 1, len(removed), len(added)) for removed, added in hunks]
+        return cls(pair.old.path if pair.old else pair.path, pair.path, spans)
+
 
 def edits_in(change: Change) -> list[Edit]:
-    return [
-        Edit(
-            file.old_path or file.path,
-            file.path,
-            [(removed.start - 1, len(removed), len(added)) for removed, added in file.hunks],
-        )
-        for file in change.files
-    ]
+    return [Edit.of(Pair(file.old, file.new), file.hunks) for file in change.files]
 
 
-def trace(chain: list[list[Edit]]) -> tuple[Labels, bool]:
-    """The chain's labels, and whether one of its commits rewrites another's lines."""
+def trace(chain: list[list[Edit]]) -> tuple[Labels, int]:
+    """The chain's labels, and how many lines one of its commits made and another replaced."""
     labels: Labels = [{"removed": {}, "added": {}} for _ in chain]
     # Per file: its path at the base, and for each line its number there or ~concern.
     files: dict[str, tuple[str, list[int]]] = {}
-    rewrites = False
+    rewrites = 0
     for concern, edits in enumerate(chain):
         for edit in edits:
             base_path, origins = files.pop(edit.old_path, (edit.old_path, [1]))
@@ -43,7 +42,7 @@ def trace(chain: list[list[Edit]]) -> tuple[Labels, bool]:
                 for origin in origins[start : start + removed]:
                     if origin > 0:
                         labels[concern]["removed"].setdefault(base_path, []).append(origin)
-                    rewrites |= origin < 0
+                    rewrites += origin < 0
                 origins[start : start + removed] = [~concern] * added
             files[edit.new_path] = base_path, origins
     for path, (_, origins) in files.items():

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection
 from enum import IntEnum
 from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 from utango_hook.change.diff import Change
@@ -45,6 +46,8 @@ _ROLES = (
     (Role.DOC, r"\.(md|mdx|rst|adoc|txt|[1-8])$|/(docs?|documentation)/|/(readme|license|authors)"),
     (Role.SETTINGS, r"\.(json|ya?ml|toml|ini|cfg|xml|properties|conf|config)$|/\.[^/]+$"),
 )
+_FOLLOWERS = (Role.LOCK, Role.GENERATED)
+_MAX_READ_BYTES = 24 << 20
 _MAX_HAND_EDITED_LINES = 2000
 _TREE = r"(?i)(.*?/)??(_?vendor(ed)?|node_modules|bower_components|(third|3rd)[-_]?party)(?=/)"
 
@@ -55,7 +58,7 @@ class Treatment(NamedTuple):
     role: Role
     is_read: bool = True  # Its lines become part of the graph.
     follows: bool = False  # It goes with the change that caused it, and not where the model says.
-    bundle: str | None = None  # The folder whose files are all placed as one.
+    bundle: str | None = None  # The folder or file whose lines are all placed as one.
 
     @property
     def is_judged(self) -> bool:
@@ -64,12 +67,15 @@ class Treatment(NamedTuple):
 
 def classify(change: Change, ignored: Collection[int] = ()) -> list[Treatment]:
     bundles = _vendored_trees(change, ignored)
+    unread = _beyond_the_budget(change, {*ignored, *bundles})
 
     def treatment(index: int, path: str) -> Treatment:
         if index in bundles:
             return Treatment(Role.GENERATED, is_read=False, bundle=bundles[index])
         role, is_ignored = role_of(path), index in ignored
-        return Treatment(role, not is_ignored, is_ignored or role in (Role.LOCK, Role.GENERATED))
+        if index in unread and not is_ignored:
+            return Treatment(role, False, role in _FOLLOWERS, bundle=path)
+        return Treatment(role, not is_ignored, is_ignored or role in _FOLLOWERS)
 
     return [treatment(index, file.path) for index, file in enumerate(change.files)]
 
@@ -78,6 +84,17 @@ def classify(change: Change, ignored: Collection[int] = ()) -> list[Treatment]:
 def role_of(path: str) -> Role:
     rooted = "/" + path.lower()
     return next((role for role, pattern in _ROLES if re.search(pattern, rooted)), Role.SOURCE)
+
+
+def _beyond_the_budget(change: Change, skipped: set[int]) -> set[int]:
+    """The largest files, where parsing them all would take minutes."""
+    sizes = sorted(
+        (max(sum(map(len, lines)) for lines in file.versions), index)
+        for index, file in enumerate(change.files)
+        if index not in skipped
+    )
+    totals = accumulate(size for size, _ in sizes)
+    return {index for (_, index), total in zip(sizes, totals) if total > _MAX_READ_BYTES}
 
 
 def _vendored_trees(change: Change, ignored: Collection[int]) -> dict[int, str]:

@@ -3,7 +3,9 @@
 import json
 import os
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from hashlib import sha256
 from urllib.parse import quote
 
 from utango_hook import __version__
@@ -28,6 +30,7 @@ def report(format: str, verdicts: Verdicts, fail: bool) -> str:
         "markdown": lambda: _lines(_markdown(verdicts)),
         "github": lambda: _lines([*_annotations(verdicts, level), *map(inert, _text(verdicts))]),
         "sarif": lambda: _json(_sarif(verdicts, level)),
+        "gitlab": lambda: _json(_code_quality(verdicts, "major" if fail else "minor")),
     }
     return writers[format]()
 
@@ -153,6 +156,29 @@ def _annotations(verdicts: Verdicts, level: str) -> list[str]:
     ]
 
 
+def _findings(verdicts: Verdicts) -> Iterator[tuple[str, str, Spot]]:
+    """Each has a fingerprint of its own, which a rebase leaves as it is."""
+    seen = Counter[tuple[str, str]]()
+    for verdict in _tangled(verdicts):
+        for number, concern in enumerate(verdict.concerns, 1):
+            seen[key := (verdict.subject, concern.spot.path)] += 1
+            fingerprint = f"{sha256(ascii(key).encode()).hexdigest()[:16]}:{seen[key]}"
+            yield fingerprint, _explanation(verdict, number, concern), concern.spot
+
+
+def _code_quality(verdicts: Verdicts, severity: str) -> list[dict[str, object]]:
+    return [
+        {
+            "description": printable(text),
+            "check_name": _RULE,
+            "fingerprint": fingerprint,
+            "severity": severity,
+            "location": {"path": printable(spot.path), "lines": {"begin": spot.first}},
+        }
+        for fingerprint, text, spot in _findings(verdicts)
+    ]
+
+
 def _sarif(verdicts: Verdicts, level: str) -> dict[str, object]:
     def message(text: str) -> dict[str, str]:
         """Square brackets would make a link, and braces a placeholder."""
@@ -168,12 +194,13 @@ def _sarif(verdicts: Verdicts, level: str) -> dict[str, object]:
         {
             "ruleId": _RULE,
             "level": level,
-            "message": message(_explanation(verdict, number, concern)),
-            "locations": [location(concern.spot)],
-            "partialFingerprints": {"concern/v1": f"{verdict.target}:{number}"},
+            "message": message(text),
+            "locations": [location(spot)],
+            "partialFingerprints": {
+                "primaryLocationLineHash": fingerprint
+            },  # GitHub reads no other.
         }
-        for verdict in _tangled(verdicts)
-        for number, concern in enumerate(verdict.concerns, 1)
+        for fingerprint, text, spot in _findings(verdicts)
     ]
     rule = {
         "id": _RULE,

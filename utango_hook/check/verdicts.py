@@ -70,13 +70,15 @@ class _Job(NamedTuple):
     tip: str
 
 
-def judge_range(repo: Repo, found: Range, settings: Settings, squash: bool) -> list[Verdict]:
+def judge_range(
+    repo: Repo, found: Range, settings: Settings, squash: bool, with_odds: bool
+) -> list[Verdict]:
     jobs = [_Job(Verdict(c.oid, c.subject, _exemption(c)), c.parent, c.oid) for c in found.commits]
     if squash and len(jobs) > 1 and found.base:
         accepted = "accepted" if any(map(_is_accepted, found.commits)) else None
         whole = Verdict(f"{found.base}..{found.tip}", f"{len(jobs)} commits, squashed", accepted)
         jobs = [_Job(whole, found.base, found.tip)]
-    judge = partial(_judge, repo, settings, found.tip)
+    judge = partial(_judge, repo, settings, with_odds, found.tip)
     verdicts = list(in_parallel(judge, jobs, "Checking commits", _COMMITS_PER_WORKER))
     parts = [concern.touched for verdict in verdicts for concern in verdict.concerns]
     forecasts = for_marks(repo, found.tip, parts, settings.model, _FORECAST_FILES)
@@ -104,7 +106,7 @@ def _is_accepted(commit: Commit) -> bool:
     return any("".join(line.lower().split()) == "untangle:skip" for line in commit.trailers)
 
 
-def _judge(repo: Repo, settings: Settings, last: str, job: _Job) -> Verdict:
+def _judge(repo: Repo, settings: Settings, with_odds: bool, last: str, job: _Job) -> Verdict:
     verdict, base, tip = job
     if verdict.skipped:
         return verdict
@@ -114,7 +116,7 @@ def _judge(repo: Repo, settings: Settings, last: str, job: _Job) -> Verdict:
         raise UntangleError(
             f"{verdict.name}: {error}; or accept it with `Untangle: skip`"
         ) from None
-    plan = verdict_on(repo, base, change, settings)
+    plan = verdict_on(repo, base, change, settings, with_odds)
     verdict = verdict._replace(probability=plan.probability)
     if not plan.tangled:
         return verdict

@@ -9,7 +9,7 @@ from utango_hook import __version__
 from utango_hook.model.card import MEDIUM, SENSITIVITIES
 from utango_hook.text import inert
 
-FORMATS = ("text", "json", "markdown", "github", "sarif")
+FORMATS = ("text", "json", "markdown", "github", "sarif", "gitlab")
 METHODS = ("model", "one", "file", "def-use", "voters", "kernel")
 
 
@@ -149,6 +149,7 @@ def _mine_options(parser: ArgumentParser) -> None:
     add("--limit", type=_count, metavar="N", help="cases per kind and repository")
     add("--seed", type=int, metavar="N", help="for sampling the cases")
     add("--forecast", action="store_true", help="mine functions and their changes instead")
+    add("--splits", action="store_true", help="mine commits that people split instead")
     add("--paper-filters", action="store_true", help="require a shared namespace and co-changes")
 
 
@@ -158,6 +159,7 @@ def _train_options(parser: ArgumentParser) -> None:
     add("--clones", type=Path, metavar="DIR", help="the clones that they were mined from")
     add("--out", type=Path, metavar="DIR", help="where the model goes")
     add("--config", choices=("shipped", "paper", "tiny"), default="shipped", help="the model")
+    add("--start", type=Path, metavar="DIR", help="go on from this model's weights")
     add("--set", action="append", default=[], metavar="KEY=VALUE", help="change one setting")
     add("--limit", type=_count, metavar="N", help="cases per repository")
     add("--forecast", action="store_true", help="train the forecast from --cases into --out")

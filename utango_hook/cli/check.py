@@ -15,7 +15,7 @@ def run(arguments: Namespace) -> int:
     repo = Repo.find()
     settings = read_settings(repo)
     found = read_range(repo, arguments.range) if arguments.range else detect_range(repo)
-    verdicts = judge_range(repo, found, settings, arguments.squash)
+    verdicts = judge_range(repo, found, settings, arguments.squash, arguments.format == "json")
     print(report(arguments.format, verdicts, arguments.fail), end="", flush=True)
     if arguments.summary:
         with arguments.summary.open("a", encoding="utf-8") as file:

@@ -11,9 +11,7 @@ from utango_hook.output import complain, say
 from utango_hook.parallel import in_parallel
 from utango_hook.settings import Settings
 from utango_hook.training.cases import read_cases
-from utango_hook.training.evaluate import outcome_for, report_on
-
-_CASES_PER_WORKER = 6
+from utango_hook.training.evaluate import CASES_PER_WORKER, outcome_for, report_on
 
 
 def run(arguments: Namespace) -> int:
@@ -25,7 +23,7 @@ def run(arguments: Namespace) -> int:
         cases = read_cases(file)
         by_repo = defaultdict(list)
         for case, found in zip(
-            cases, in_parallel(score, cases, file.name, _CASES_PER_WORKER), strict=True
+            cases, in_parallel(score, cases, file.name, CASES_PER_WORKER), strict=True
         ):
             if isinstance(found, str):
                 complain(found)

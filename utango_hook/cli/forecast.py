@@ -3,7 +3,9 @@
 import json
 from argparse import Namespace
 from collections.abc import Iterator
+from itertools import groupby
 
+from utango_hook.change.roles import Role, role_of
 from utango_hook.forecast.ranking import Forecast
 from utango_hook.forecast.selection import for_paths, for_staged
 from utango_hook.git.repo import Repo
@@ -18,6 +20,7 @@ def run(arguments: Namespace) -> None:
         for_paths(repo, arguments.paths, model) if arguments.paths else for_staged(repo, model)
     )
     found.sort(key=lambda row: -row.expected / (row.tokens if arguments.per_token else 1))
+    found.sort(key=_is_test)
     for path, reason in skipped.items():
         complain(f"skipped {path}: {reason}")
     if arguments.json:
@@ -32,9 +35,21 @@ def run(arguments: Namespace) -> None:
 
 
 def _table(found: list[Forecast], top: int) -> Iterator[str]:
-    yield from ("Changes expected in the coming year", "", " total  per 1k tokens  kind      where")
-    for row in found[:top]:
-        rate = 1000 * row.expected / row.tokens
-        yield f"{row.expected:6.1f}  {rate:13.1f}  {row.kind:8}  {row.path}:{row.first} {row.name}"
-    if len(found) > top:
-        yield f"and {len(found) - top:,} more; --top N or --json shows them"
+    """Tests change often by nature, and would fill the top."""
+    yield "Changes expected in the coming year"
+    for is_test, group in groupby(found, _is_test):
+        rows = list(group)
+        yield from (
+            "",
+            f" total  per 1k tokens  kind      {'where, in tests' if is_test else 'where'}",
+        )
+        for row in rows[:top]:
+            rate = 1000 * row.expected / row.tokens
+            place = f"{row.path}:{row.first} {row.name}"
+            yield f"{row.expected:6.1f}  {rate:13.1f}  {row.kind:8}  {place}"
+        if len(rows) > top:
+            yield f"and {len(rows) - top:,} more; --top N or --json shows them"
+
+
+def _is_test(row: Forecast) -> bool:
+    return role_of(row.path) is Role.TEST

@@ -19,7 +19,9 @@ _TRAINING_PACKAGES = {"torch", "pygit2", "onnx", "transformers"}
 def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            # A pipe would get the system's code page on Windows.
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
     sys.setswitchinterval(0.001)  # Threads that wait for git, or load the model, resume sooner.
     command, *options = sys.argv[1:] or [""]
     status = "".join(options).removeprefix("--status=") if options else str(TANGLED)

@@ -23,8 +23,7 @@ def plan_lines(
         "Split as asked" if plan.is_forced else "Perhaps tangled" if is_split else "One concern"
     )
     commits = counted(len(plan.groups), "commit")
-    odds = plan.remark or f"{plan.probability:.0%} likely tangled"
-    yield heading or f"{'Tangled' if plan.tangled else verdict}: {commits} ({odds})"
+    yield heading or f"{'Tangled' if plan.tangled else verdict}: {commits} ({plan.grounds})"
     mark = marker(change, forecasts)
     for number, group in enumerate(plan.groups, 1):
         yield ""

@@ -63,7 +63,7 @@ def _print(planning: Planning, plan: Plan, arguments: Namespace) -> None:
     elif any(group.origins for group in plan.groups):
         outcome = "Nothing to improve" if source.is_unchanged_by(plan) else "Tidied"
         heading = f"{outcome}: {counted(len(plan.groups), 'commit')}"
-    say(*plan_lines(plan, source.stays, planning.forecasts(), heading, depends_on))
+    say(*plan_lines(plan, source.stays, planning.forecasts(waits=False), heading, depends_on))
     if arguments.verify:
         verify(planning.source, plan, arguments.verify)
     if len(plan.groups) == 1 and request.is_plain and not request.absorbs:

@@ -7,15 +7,15 @@ from utango_hook.cli.evaluate import table_lines
 from utango_hook.errors import UntangleError
 from utango_hook.files import replacing
 from utango_hook.git.repo import Repo
-from utango_hook.model import runtime
 from utango_hook.output import say
 from utango_hook.settings import adapted_model
 from utango_hook.training.adapt import adapt
 from utango_hook.training.cases import read_mined
 from utango_hook.training.config import Config, config_with
+from utango_hook.training.evaluate import measured
 from utango_hook.training.examples import load_examples
 from utango_hook.training.fit import new_network
-from utango_hook.training.pipeline import scores, train
+from utango_hook.training.pipeline import train
 
 
 def run(arguments: Namespace) -> None:
@@ -26,7 +26,7 @@ def run(arguments: Namespace) -> None:
         _train_forecast(arguments.cases, arguments.encoder, arguments.out)
     elif all(places):
         _train_new(arguments, config_with(arguments.config, arguments.set))
-    elif any(places) or arguments.set or arguments.config != "shipped":
+    elif any(places) or arguments.set or arguments.start or arguments.config != "shipped":
         raise UntangleError("a new model needs --cases, --clones and --out; adapting needs none")
     else:
         _adapt(Repo.find(), arguments.limit)
@@ -39,11 +39,10 @@ def _train_new(arguments: Namespace, config: Config) -> None:
     training = [example for example in examples if example.case.split == "train"]
     validation = [example for example in examples if example.case.split != "train"]
     say(f"Training on {len(training):,} cases; calibrating on {len(validation):,}.")
-    trained = train(
-        new_network(config, training), training, validation, say, store / "checkpoint.pt"
-    )
+    network = new_network(config, training, arguments.start)
+    trained = train(network, training, validation, say, store / "checkpoint.pt")
     trained.save(arguments.out)
-    found = scores(runtime.Network(trained.onnx), trained.card, validation)
+    found = measured([own.case for own in validation], arguments.clones, arguments.out)
     say(*table_lines({"validation": found}), f"Wrote the model to {arguments.out}.")
 
 

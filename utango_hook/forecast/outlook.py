@@ -48,8 +48,13 @@ def source_files(repo: Repo, tree: str, paths: Sequence[str] = ()) -> list[Entry
     ]
 
 
-def forecast(repo: Repo, commit: str | None, paths: Sequence[str], model: str) -> Outlook:
-    """Without a commit, for the index: as if what is staged had just been committed."""
+def forecast(
+    repo: Repo, commit: str | None, paths: Sequence[str], model: str, waits: bool = True
+) -> Outlook:
+    """Without a commit, for the index: as if what is staged had just been committed.
+
+    Unless it `waits`, it gives only what is cached.
+    """
     head = commit or repo.resolve("HEAD")
     tree = repo.tree_of(commit) if commit else staged_tree(repo)
     entries = source_files(repo, tree, paths)
@@ -59,6 +64,7 @@ def forecast(repo: Repo, commit: str | None, paths: Sequence[str], model: str) -
     model = model if os.path.exists(os.path.join(model, CARD_FILE)) else SHIPPED
     is_committed = head is not None and tree == repo.tree_of(head)
     cache = _Cache(repo, f"{head} {is_committed} {checksums(model)}")
+    entries = [entry for entry in entries if waits or _key(entry) in cache.rows]
     if missing := [entry for entry in entries if _key(entry) not in cache.rows]:
         tip = head if head and is_committed else write_scratch_commit(repo, tree, [head])
         cache.add(dict(_computed(repo, tip, missing, model)))
@@ -72,7 +78,12 @@ def forecast(repo: Repo, commit: str | None, paths: Sequence[str], model: str) -
 
 
 def for_marks(
-    repo: Repo, commit: str | None, parts: list[Touched], model: str, most: int = _FILES_PER_JOB
+    repo: Repo,
+    commit: str | None,
+    parts: list[Touched],
+    model: str,
+    most: int = _FILES_PER_JOB,
+    waits: bool = True,
 ) -> list[Forecast]:
     """Marks are an aside: they cover the `most` edited files, and never cause a failure."""
     sizes = Counter[str]()
@@ -80,7 +91,7 @@ def for_marks(
         sizes.update({path: len(numbers) for path, numbers in touched.items() if is_source(path)})
     paths = [path for path, _ in sizes.most_common(most)]
     with suppress(UntangleError):
-        return forecast(repo, commit, paths, model).forecasts if paths else []
+        return forecast(repo, commit, paths, model, waits).forecasts if paths else []
     return []
 
 

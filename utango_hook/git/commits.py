@@ -55,7 +55,9 @@ class Headers(NamedTuple):
 
 def read_commits(repo: Repo, *selection: str) -> list[Commit]:
     """Oldest first. `selection` is as for `git rev-list`."""
-    layout = ("--no-commit-header", "--date=raw", "--encoding=UTF-8", "--topo-order", "--reverse")
+    layout = ["--no-commit-header", "--date=raw", "--encoding=UTF-8", "--reverse"]
+    # To sort by ancestry, git reads the whole history. A single line of it is in order anyway.
+    layout += ["--topo-order"] * {"-1", "--first-parent"}.isdisjoint(selection)
     template = "--format=" + "".join(field + "%x00" for field in _FIELDS)
     output = repo.run("rev-list", *layout, template, *selection, "--")
     fields = iter(output.decode(errors="surrogateescape").split("\0"))

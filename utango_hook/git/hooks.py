@@ -8,7 +8,7 @@ from utango_hook.errors import UntangleError
 from utango_hook.git.repo import Repo
 from utango_hook.git.scratch import scratch_folder
 
-_RUN = ("git", "hook", "run", "--ignore-missing")
+_RUN = ("hook", "run", "--ignore-missing")
 _FEEDS_INPUT_SINCE = (2, 40)
 
 
@@ -27,7 +27,10 @@ class Hooks:
         return name in self._configured or os.access(self._folder / name, os.X_OK)
 
     def run(self, repo: Repo, name: str, *arguments: str) -> bool:
-        return not self.has(name) or _for_hooks(repo).call(*_RUN, name, "--", *arguments) == 0
+        return (
+            not self.has(name)
+            or _for_hooks(repo).call(repo.git, *_RUN, name, "--", *arguments) == 0
+        )
 
     def require(self, repo: Repo, name: str, *arguments: str) -> None:
         if not self.run(repo, name, *arguments):
@@ -55,9 +58,11 @@ class Hooks:
         if repo.version >= _FEEDS_INPUT_SINCE:
             with scratch_folder() as folder:
                 (file := folder / "rewritten").write_bytes(listing)
-                _for_hooks(repo).call(*_RUN, f"--to-stdin={file}", "post-rewrite", "--", "rebase")
+                _for_hooks(repo).call(
+                    repo.git, *_RUN, f"--to-stdin={file}", "post-rewrite", "--", "rebase"
+                )
         elif os.access(hook := self._folder / "post-rewrite", os.X_OK):
-            _for_hooks(repo).call("sh", "-c", '"$0" rebase >&2', str(hook), stdin=listing)
+            _for_hooks(repo).call(repo.shell, "-c", '"$0" rebase >&2', str(hook), stdin=listing)
 
 
 def _for_hooks(repo: Repo) -> Repo:

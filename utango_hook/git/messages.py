@@ -72,7 +72,7 @@ def in_editor(repo: Repo, name: str, content: bytes) -> bytes:
     editor = repo.text("var", "GIT_EDITOR")
     file = Path(repo.git_dir, "untangle", f"edit-{os.getpid()}", name)
     write_whole(file, content)
-    if repo.call("sh", "-c", f'{editor} "$@"', editor, str(file)):
+    if repo.call(repo.shell, "-c", f'{editor} "$@"', editor, str(file)):
         raise UntangleError(f"the editor ({editor}) failed; what it saved is in {file}")
     content = file.read_bytes()
     shutil.rmtree(file.parent)

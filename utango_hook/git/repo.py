@@ -11,6 +11,7 @@ from typing import NamedTuple
 from utango_hook import BLAS_THREADS_ARE_OURS
 from utango_hook.background import in_background
 from utango_hook.errors import UntangleError
+from utango_hook.git.programs import program_in
 
 _CHUNK_BYTES = 1 << 16
 _OLDEST_GIT = (2, 39)
@@ -92,18 +93,29 @@ class Repo(NamedTuple):
             variables |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
         return self.using(**variables)
 
+    @property
+    def git(self) -> str:
+        if found := program_in(os.get_exec_path(self.environment), "git"):
+            return found
+        raise UntangleError("git was not found; install it and put it on PATH")
+
+    @property
+    def shell(self) -> str:
+        """Git for Windows brings its own, and does not put it on PATH."""
+        own = os.path.normpath(os.path.join(self.text("--exec-path"), "../../../bin"))
+        if found := program_in([*os.get_exec_path(self.environment), own, "/bin"], "sh"):
+            return found
+        raise UntangleError("no shell was found; put the folder of git's `sh` on PATH")
+
     def start(self, *arguments: str) -> "subprocess.Popen[bytes]":
-        try:
-            return subprocess.Popen(
-                ["git", *arguments],
-                cwd=self.root,
-                env={**self.environment, **_PLUMBING},
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-            )
-        except FileNotFoundError:
-            raise UntangleError("git was not found; install it and put it on PATH") from None
+        return subprocess.Popen(
+            [self.git, *arguments],
+            cwd=self.root,
+            env={**self.environment, **_PLUMBING},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+        )
 
     def call(self, *command: str, stdin: bytes | None = None) -> int:
         """Run one of the user's own programs, on their terminal and in their environment."""

@@ -10,7 +10,7 @@ from utango_hook.graph.blocks import add_blocks
 from utango_hook.graph.near_change import Focus
 from utango_hook.graph.nodes import Edge, Graph, Kind, Link, Node
 from utango_hook.graph.scopes import Reaching, Scope, joined
-from utango_hook.graph.statement_names import DEFINITIONS, StatementNames, defined_name
+from utango_hook.graph.statement_names import DEFINITIONS, StatementNames, defined_name, names_in
 from utango_hook.graph.syntax import Syntax
 
 _NEAR_LINES = 40
@@ -73,7 +73,7 @@ class _Builder:
         is_near = is_touched or self.focus.touches(first, last, _NEAR_LINES if is_local else 2)
         if not is_near and not self._may_define_mentioned(parsed):
             return entries
-        head = StatementNames(parsed, self.syntax, self.source)
+        head = names_in(parsed, self.syntax, self.source)
         if not is_near and self.focus.names.isdisjoint(head.declares + head.assigns):
             return entries
         node = self._add(head, first, last, parent)
@@ -83,7 +83,7 @@ class _Builder:
             self._flow(entries, node)
         opens_scope = node.kind in DEFINITIONS or (head.has_closure and node.kind is Kind.STATEMENT)
         is_outlined = not is_touched and (node.kind in DEFINITIONS or not is_near)
-        parts = [] if is_outlined else head.parts
+        parts = [] if is_outlined else head.parts(parsed)
         is_compound = node.kind in (Kind.BRANCH, Kind.LOOP, Kind.CLAUSE)
         with self.scope.block(is_compound and self.syntax.language.block_scoped):
             since = self.scope.mark()
@@ -106,7 +106,7 @@ class _Builder:
         node.name, node.calls = head.name, head.calls
         node.defines = head.declares + head.assigns + head.attributes
         node.free = head.members + head.attributes
-        if head.has_closure and head.parts and node.kind is Kind.STATEMENT:
+        if head.has_closure and head.paths and node.kind is Kind.STATEMENT:
             # `it("works", () => {...})` and `const run = () => {...}` count as functions.
             if title := _TITLED_CALL.match(self.lines[first - 1]):
                 node.kind, node.name = Kind.FUNCTION, title[2]

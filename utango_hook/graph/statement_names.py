@@ -1,6 +1,7 @@
 """The names that one statement uses and defines, apart from the statements nested in it."""
 
 import re
+from functools import reduce
 
 from tree_sitter import Node as Parsed
 
@@ -20,18 +21,20 @@ DEFINITIONS = (Kind.FUNCTION, Kind.TYPE)
 OPERANDS = {"type", "value", "right", "key", "size", "parameters", "default_value", "condition"}
 # Run in the statement's own head, like `e := f()` in `if e := f(); e != nil`.
 _HEAD_FIELDS = {"initializer", "init", "update"}
+_MAX_KEPT_BYTES = 2000
+_MOST_KEPT = 20_000
 _IMPORTED = re.compile(rb"(?<=import )\w\w+(?=\.)|\b\w\w+(?=\s*[,;})\"]|\s+from\b|\s*$)")
 
 
 class StatementNames:
-    """`parts` are the nested blocks, clauses and statements, in source order."""
+    """It holds no node, so that it serves every statement with the same text."""
 
     def __init__(self, statement: Parsed, syntax: Syntax, source: bytes) -> None:
         self._syntax, self._source = syntax, source
         self.kind = Kind.STATEMENT
         self.name = b""
         self.has_closure = False
-        self.parts: list[Parsed] = []
+        self.paths: list[tuple[int, ...]] = []  # To the parts, as positions among named children.
         self.uses: list[bytes] = []
         self.calls: list[bytes] = []
         self.members: list[bytes] = []
@@ -39,10 +42,15 @@ class StatementNames:
         self.assigns: list[bytes] = []
         self.attributes: list[bytes] = []  # Members that it assigns.
         self.parameters: list[bytes] = []
-        self._scan(statement, statement.type, 0, 0, False)
+        self._scan(statement, statement.type, 0, (), False)
+        self._source = b""
 
-    def _scan(self, node: Parsed, type: str, role: int, depth: int, inner: bool) -> None:
-        syntax = self._syntax
+    def parts(self, statement: Parsed) -> list[Parsed]:
+        """The nested blocks, clauses and statements, in source order."""
+        return [reduce(_child, path, statement) for path in self.paths]
+
+    def _scan(self, node: Parsed, type: str, role: int, path: tuple[int, ...], inner: bool) -> None:
+        syntax, depth = self._syntax, len(path)
         if type in syntax.names:
             self._note(self._source[node.start_byte : node.end_byte], role, inner)
             return
@@ -57,7 +65,7 @@ class StatementNames:
             child_type = child.type
             is_part = child_type not in syntax.names and self._is_part(child, child_type, depth)
             if is_part and node.field_name_for_named_child(index) not in _HEAD_FIELDS:
-                self.parts.append(child)
+                self.paths.append((*path, index))
                 continue
             child_role = 0
             if roles or role:
@@ -69,7 +77,7 @@ class StatementNames:
                     child_role = role
             # A prototype's parameters are no more visible outside than a function's.
             hidden = inner or child_type == "parameter_list"
-            self._scan(child, child_type, child_role, depth + 1, hidden)
+            self._scan(child, child_type, child_role, (*path, index), hidden)
 
     def _is_part(self, node: Parsed, type: str, depth: int) -> bool:
         syntax = self._syntax
@@ -108,6 +116,26 @@ class StatementNames:
                 self.uses.append(name)
         elif name != self.name:
             self.uses.append(name)
+
+
+_known: dict[tuple[Syntax, str, int, bytes], StatementNames] = {}
+
+
+def names_in(statement: Parsed, syntax: Syntax, source: bytes) -> StatementNames:
+    """Most statements are in both versions of a file, and in the changes around this one."""
+    start, end = statement.byte_range
+    if end - start > _MAX_KEPT_BYTES:
+        return StatementNames(statement, syntax, source)
+    key = syntax, statement.type, statement.descendant_count, source[start:end]
+    if not (found := _known.get(key)):
+        if len(_known) > _MOST_KEPT:
+            _known.clear()
+        found = _known[key] = StatementNames(statement, syntax, source)
+    return found
+
+
+def _child(node: Parsed, position: int) -> Parsed:
+    return node.named_children[position]
 
 
 def defined_name(definition: Parsed, source: bytes) -> bytes:

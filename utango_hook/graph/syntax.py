@@ -77,10 +77,10 @@ def parse(
     The parser's work is counted and not timed, so that a busy machine gives the same answer. It
     shows as steps when error recovery goes astray, and as reads when a scanner keeps looking ahead.
     """
-    if max(map(len, lines), default=0) > MAX_LINE_BYTES:
-        return None
     key = grammar, b"".join(lines)
     if key not in _recent:
+        if max(map(len, lines), default=0) > MAX_LINE_BYTES:
+            return None
         while sum(len(source) for _, source in _recent) > _KEPT_BYTES:
             del _recent[next(iter(_recent))]
         _recent[key] = _parsed(*key, earlier)

@@ -1,10 +1,12 @@
 """From the text alone, about how many lines a step could take. Most changes need no more."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 from utango_hook.change.diff import NEW, OLD, FileChange
 from utango_hook.change.paths import extension
+from utango_hook.change.words import names_on
 from utango_hook.graph.languages import is_source
 from utango_hook.mechanical.kinds import COMMENTS, FORMAT, IMPORTS, MOVE, RENAME
 from utango_hook.mechanical.substitutions import substitutions
@@ -30,8 +32,17 @@ def _changed(file: FileChange, side: int) -> list[bytes]:
 
 def _rename(files: Files) -> int:
     paths = sum(bool(file.old and file.new and file.old_path != file.path) for file in files)
-    votes = (substitutions(file) for file in files if is_source(file.path))
-    return FILE_RENAME * paths + 2 * sum(len(own) for found in votes for own in found.values())
+    votes = Counter[tuple[bytes, bytes]]()
+    for file in (file for file in files if is_source(file.path)):
+        for pair, numbers in substitutions(file).items():
+            votes[pair] += len(numbers)
+    # A name that changes in one place, while both names are in use elsewhere, was only swapped.
+    known, kept = (
+        {name for file in files if votes for name in names_on(file.versions[side])}
+        for side in (OLD, NEW)
+    )
+    renamed = (n for (old, new), n in votes.items() if n > 1 or old not in kept or new not in known)
+    return FILE_RENAME * paths + 2 * sum(renamed)
 
 
 def _move(files: Files) -> int:
@@ -65,16 +76,30 @@ def _imports(files: Files) -> int:
 
 
 def _format(files: Files) -> int:
+    return sum(map(_reformatted, files))
+
+
+def _reformatted(file: FileChange) -> int:
+    """Lines that only seem to survive, as in a block that is nested anew, are in mixed hunks."""
+    old, new = (list(map(_bare, _changed(file, side))) for side in (OLD, NEW))
     size = 0
-    for file in files:
-        old, new = (
-            [text.translate(None, b" \t'\",;()\\").lower() for text in _changed(file, side)]
-            for side in (OLD, NEW)
-        )
-        for own, other in ((old, b"".join(new)), (new, b"".join(old))):
-            sample = own[:: len(own) // _SAMPLED_LINES + 1]
-            size += sum(text in other for text in sample if other and len(text) > 1) * 2
-    return size
+    for own, other in ((old, b"".join(new)), (new, b"".join(old))):
+        sample = own[:: len(own) // _SAMPLED_LINES + 1]
+        size += sum(text in other for text in sample if other and len(text) > 1) * 2
+    hunks = (
+        {
+            _bare(b"".join(lines[n.start - 1 : n.stop - 1])).translate(None, b"{}")
+            for lines, n in zip(file.versions, hunk)
+        }
+        for hunk in file.hunks
+        if all(hunk)
+    )
+    is_most = size >= min(len(old) + len(new), _SAMPLED_LINES)
+    return size if is_most or any(len(sides) == 1 for sides in hunks) else 0
+
+
+def _bare(text: bytes) -> bytes:
+    return text.translate(None, b" \t\r\n'\",;()\\").lower()
 
 
 def _comments(files: Files) -> int:

@@ -27,6 +27,7 @@ from utango_hook.mechanical.remarks import remark_start
 from utango_hook.mechanical.renamed_files import (
     Renames,
     follows_a_rename,
+    is_left_behind,
     renames_in,
     still_imports,
 )
@@ -53,6 +54,8 @@ def candidates(change: Change, files: Collection[int], mentions: Mentions) -> It
                 or path != file.old.path
             )
         }
+        if any(is_left_behind(file, interims.get(n), moved) for n, file in enumerate(change.files)):
+            continue
         yield {index: _rewrapped(change.files[index], own) for index, own in interims.items()}
         yield dict(interims)
 

@@ -1,17 +1,20 @@
 """Lines that name a file, and follow it to its new path."""
 
+import os
 import re
 from collections.abc import Mapping
 from os.path import commonprefix
 
 from utango_hook.change.diff import Change, FileChange
-from utango_hook.change.paths import extension
+from utango_hook.change.layers import Interim
+from utango_hook.change.paths import extension, folder
 from utango_hook.change.roles import Role, role_of
 from utango_hook.graph.languages import is_source
 from utango_hook.mechanical.imported import module_named, module_of_file
 
 Renames = Mapping[str, str]
 
+SEE_THEIR_FOLDER = ("go", "java", "kt", "cs")
 NAMES_A_FILE = re.compile(
     rb"""\s*(?:#\s*include|import|from|(?:pub\S* )?(?:use|mod)|using|package"""
     rb"""|namespace|require\w*)\b"""
@@ -86,3 +89,24 @@ def still_imports(file: FileChange, lines: list[bytes], renames: Renames) -> boo
             ):
                 return True
     return False
+
+
+def is_left_behind(file: FileChange, interim: Interim | None, renames: Renames) -> bool:
+    """Whether a line that names a renamed file is mended only after the step, as Rust's `mod`."""
+    modules = {os.fsencode(part) for path in renames for part in module_of_file(path)[-1:]}
+    is_build = role_of(file.path) is Role.BUILD
+    if not modules or not (is_build or is_source(file.path)):
+        return False
+    old, new = file.versions
+    lines = (interim and interim.lines) or old
+    if lines != new and any(
+        extension(path) == extension(file.path) in SEE_THEIR_FOLDER and folder(path) != folder(now)
+        for path, now in renames.items()
+    ):
+        return True  # Its neighbours used it without naming it, so any edit may be such a mend.
+    stale = set(lines).intersection(old).difference(new)
+    return any(
+        (is_build or NAMES_A_FILE.match(line))
+        and not modules.isdisjoint(re.findall(rb"[\w-]+", line))
+        for line in stale
+    )

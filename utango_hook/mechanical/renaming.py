@@ -87,6 +87,8 @@ class Renaming:
                 on_line[index, site.node.start_point[0] + 1].add(site.symbol)
         voted = [on_line[line] for line in self.votes[old, new]]
         is_file = (old, new) in self._stems
+        if not is_file and any(b"mod %s;" % old in self._sources[index] for index in holders):
+            return None  # In Rust, that names a file.
         defined = {site.symbol for own in found.values() for site in own if site.defines}
         defined |= {(TOP, old)} if is_file else set()
         kept = {

@@ -1,11 +1,11 @@
 """Lifting the steps out of a change, one kind after another."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from importlib import import_module
 from typing import NamedTuple
 
-from utango_hook.change.diff import Change
+from utango_hook.change.diff import Change, FileChange
 from utango_hook.change.layers import cut
 from utango_hook.change.roles import classify
 from utango_hook.mechanical.hints import HINTS
@@ -71,6 +71,11 @@ def recognised(change: Change, mentions: Mentions) -> Step | None:
             ):
                 return Step(kind, change, subject)
     return None
+
+
+def may_be_a_step(files: Sequence[FileChange], size: int) -> bool:
+    """Whether `size` of those files' changed lines could be one, judging by their text."""
+    return any(2 * hint(files) >= size for hint in HINTS.values())
 
 
 def _eligible(change: Change, ignored: Collection[int]) -> list[int]:

@@ -9,6 +9,7 @@ from utango_hook.graph.delta import build_delta
 from utango_hook.model.card import SHIPPED, Card, read_card
 from utango_hook.model.loading import load_network
 from utango_hook.model.profiles import Profile, profile_of
+from utango_hook.model.statements import refined
 from utango_hook.model.units import find_units
 
 if TYPE_CHECKING:
@@ -31,6 +32,9 @@ class Analysis:
         self.change, self.model, self._recent_edits = change, model, recent_edits
         self.delta = build_delta(change, ignored)
         self.units = find_units(self.delta, is_fine)
+        finer = self.units if is_fine else refined(self.units, self.delta)
+        if len(finer) > len(self.units) and self.card.cuts_statements:
+            self.units = finer
 
     @cached_property
     def card(self) -> Card:

@@ -34,3 +34,7 @@ def _membership(sets: Sequence[Iterable[Hashable]], numbers: dict[Hashable, int]
     matrix = np.zeros((len(sets), width), np.float32)
     matrix.put([row * width + numbers[x] for row, items in rows for x in items if x in numbers], 1)
     return matrix
+
+
+def saturated(counts: Array) -> Array:
+    return np.asarray(counts / (counts + 1))

@@ -1,5 +1,6 @@
 """The settings that travel with a trained model, and where models are kept."""
 
+import json
 from contextlib import suppress
 from math import exp
 from os.path import dirname, isdir, join
@@ -30,6 +31,9 @@ class Card(NamedTuple):
     split_above: float = 0.5
     alarm_above: dict[str, float] = dict.fromkeys(SENSITIVITIES, 0.5)
     checksum: int = 0
+    cuts_statements: bool = False  # It was trained on units that end inside functions.
+    reads_messages: bool = False
+    gate: tuple[list[list[float]], list[float], dict[str, float]] | None = None
 
     def probability(self, score: float) -> float:
         return 1 / (1 + exp(-max(min(self.slope * score + self.bias, 30), -30)))
@@ -43,8 +47,6 @@ def read_card(folder: str) -> Card:
 
 
 def read_settings_file(folder: str, name: str) -> dict[str, Any]:
-    import json  # Late, like the rest of the model: a change of one unit needs none of it.
-
     try:
         with open(join(folder, name), "rb") as file:
             fields = dict(json.load(file))

@@ -9,6 +9,8 @@ import onnxruntime
 
 from utango_hook.model.arrays import Array
 
+onnxruntime.disable_telemetry_events()  # On Windows, the variable that we set does nothing.
+
 
 class Prediction(NamedTuple):
     """For U units."""
@@ -18,6 +20,7 @@ class Prediction(NamedTuple):
     concerns: Array  # (3,), logits of one, two, or more
     intents: Array  # (U, intents), logits
     embeddings: Array  # (U, width)
+    fits: Array | None = None  # (U, messages), logits, from a model that reads messages
 
 
 class Network:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
 from utango_hook.change.diff import NEW, OLD, Line, file_lines
-from utango_hook.change.pairing import Place
 from utango_hook.graph.delta import Delta
 from utango_hook.graph.nodes import Kind, Node
 
@@ -23,7 +22,7 @@ class Unit(NamedTuple):
 
 
 def find_units(delta: Delta, is_fine: bool = False) -> list[Unit]:
-    """`is_fine` cuts between the statements of a function too."""
+    """`is_fine` cuts between all statements, for a change that has to be split somehow."""
     units = []
     whole: dict[str | int, Unit] = {}  # A bundle, or a file without lines.
     for file, hunks in enumerate(delta.places):
@@ -32,15 +31,21 @@ def find_units(delta: Delta, is_fine: bool = False) -> list[Unit]:
             if not unit.lines:
                 units.append(unit)
             unit.lines.extend(file_lines(file, delta.change.files[file]))
-        for hunk, places in enumerate(hunks):
-            units += [Unit(file, hunk, lines) for lines in _pieces(delta, file, places, is_fine)]
+        for hunk in range(len(hunks)):
+            pieces = _pieces(delta, rows_of(delta, file, hunk), is_fine)
+            units += [Unit(file, hunk, lines) for lines in pieces]
     return _coarsened(units, delta)
 
 
-def _pieces(delta: Delta, file: int, places: list[Place], is_fine: bool) -> list[list[Line]]:
+def rows_of(delta: Delta, file: int, hunk: int) -> list[list[Line]]:
+    """A hunk's lines in file order. A removed one shares a row with its replacement."""
+    places = delta.places[file][hunk]
+    return [[Line(file, side, n) for side, n in zip((OLD, NEW), place) if n] for place in places]
+
+
+def _pieces(delta: Delta, rows: list[list[Line]], is_fine: bool) -> list[list[Line]]:
     """Cut a hunk between functions, imports, members, keys and list items."""
-    rows = [[Line(file, side, n) for side, n in zip((OLD, NEW), place) if n] for place in places]
-    anchors = _anchors(delta, rows, _statement if is_fine else _anchor)
+    anchors = anchors_of(delta, rows, _statement if is_fine else _anchor)
     small = {
         anchor for anchor in anchors if anchor and anchor.kind is not Kind.FUNCTION and not is_fine
     }
@@ -51,7 +56,7 @@ def _pieces(delta: Delta, file: int, places: list[Place], is_fine: bool) -> list
     return list(pieces.values())
 
 
-def _anchors(
+def anchors_of(
     delta: Delta, rows: list[list[Line]], anchor_for: Callable[[Node], Node | None]
 ) -> list[Node | None]:
     owners = {delta.owners[line] for row in rows for line in row}

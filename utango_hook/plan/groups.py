@@ -65,6 +65,13 @@ class Plan(NamedTuple):
     is_forced: bool = False  # It was split on request, and looks like one concern.
 
     @property
+    def grounds(self) -> str:
+        """`probability` is about what the rules left, so a low one would belie their commits."""
+        if self.probability < 0.5 and any(file.layer for file in self.change.files):
+            return self.remark or "parted by rules"
+        return self.remark or f"{self.probability:.0%} likely tangled"
+
+    @property
     def committed(self) -> list[Group]:
         return [group for group in self.groups if group.is_committed]
 

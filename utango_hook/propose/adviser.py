@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
-from utango_hook.change.diff import Change, Line, file_lines
-from utango_hook.change.layers import overlaps, parted, stacked
+from utango_hook.change.diff import Change, FileChange, Line, file_lines, hunk_lines
+from utango_hook.change.layers import overlaps, parted
 from utango_hook.change.paths import base_name
 from utango_hook.mechanical.kinds import COMMENTS, FORMAT, IMPORTS, KINDS, PROMISES, VERBS
-from utango_hook.mechanical.steps import recognised
+from utango_hook.mechanical.steps import may_be_a_step, recognised
 from utango_hook.mechanical.worth import ANY, size_of
 from utango_hook.model.analysis import Analysis
 from utango_hook.plan.groups import Destination, Group, Plan
@@ -56,7 +56,7 @@ class Adviser:
         analysis = analysis or context.analyse(layering.rest)
         self.proposer = Proposer(analysis, self.convention, context.settings.sensitivity)
         numbered = layering.numbered
-        self.change = stacked({0: layering.rest} | {n: own.change for n, own in numbered.items()})
+        self.change = layering.stacked
         members: dict[int, list[Line]] = defaultdict(list)
         for index in range(len(layering.rest.files), len(self.change.files)):
             file = self.change.files[index]
@@ -127,7 +127,19 @@ class Adviser:
         rest = self.layering.rest
         if len(lines) > _MOST_CHECKED_LINES or any(line.file >= len(rest.files) for line in lines):
             return None
-        step = recognised(parted(rest, lines)[0], self.context.mentions(self.whole))
+
+        def share_of(index: int) -> FileChange:
+            file = rest.files[index]
+            hunks = (own for own in file.hunks if not lines.isdisjoint(hunk_lines(index, own)))
+            return file._replace(hunks=tuple(hunks))
+
+        touched = list(map(share_of, {line.file for line in lines}))
+        if not may_be_a_step(touched, sum(bool(rest.text(line).strip()) for line in lines)):
+            return None
+        own, others = parted(rest, lines)
+        if others.files and any(file.old_path not in (None, file.path) for file in own.files):
+            return None  # The lines that name a moved file may be among the others.
+        step = recognised(own, self.context.mentions(self.whole))
         return step and Layer._make(step)
 
     def _plain(self, lines: frozenset[Line]) -> str:

@@ -1,55 +1,27 @@
 """Putting each line under the message that describes it."""
 
-import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import combinations, product
 
 import numpy as np
 
-from utango_hook.change.diff import NEW, Line
-from utango_hook.change.roles import Role
-from utango_hook.change.words import subwords
-from utango_hook.graph.nodes import Kind
+from utango_hook.change.diff import Line
 from utango_hook.model.analysis import Analysis
 from utango_hook.model.arrays import Array
-from utango_hook.model.card import INTENTS
+from utango_hook.model.card import SHIPPED
 from utango_hook.model.cluster import cut, unit_weights
-from utango_hook.model.features import terms as t
+from utango_hook.model.features.messages import message_arrays
 from utango_hook.model.features.units import line_counts
+from utango_hook.model.loading import load_network
 from utango_hook.plan.groups import matching, positions
 from utango_hook.plan.order import broken_files, ordered
 from utango_hook.propose.adviser import Adviser
-from utango_hook.propose.claims import WORDS_FOR_SORT, claim, words_of
+from utango_hook.propose.claims import claim
 from utango_hook.propose.proposer import Proposer
 
-_WORDS_FOR_ROLE = {
-    Role.TEST: "test spec coverage",
-    Role.DOC: "doc document documentation readme typo spelling link",
-    Role.CHANGELOG: "changelog release note",
-    Role.BUILD: "build bump upgrade dependency dependencies deps version release drop",
-    Role.CI: "ci action workflow drop",
-}
-# How much a word counts, by the role that it plays in a unit.
-_WEIGHTS = {
-    t.ADDED | t.REMOVED | t.KEPT | t.SCOPE | t.STEM: 1.0,
-    t.FOLDER: 0.7,
-    t.OUTER: 0.5,
-    t.CONTEXT: 0.2,
-}
-_SAID_OF = {
-    "fix": "fix|correct|handle|avoid|prevent",
-    "feat": "feat|add|support|allow|implement",
-    "refactor": "refactor|simplif|clean|remove|rename|move|extract",
-    "docs": "doc|comment|typo|readme",
-    "test": "test|spec",
-    "style": "style|format|lint|whitespace",
-    "perf": "perf|speed|optimi[sz]e|faster",
-    "chore": r"chore|bump|build|ci\b|upgrade|release",
-}
-_HINT = 0.6  # The weight of a word that describes a kind of edit.
-_AFFINITY = 2.0  # The model's say, against that of the words.
-_RESERVED = 0.5  # Against a message that a layer has claimed.
+_AFFINITY = 3.0  # The model's say, against that of the words.
+_RESERVED = 1.0  # Against a message that a layer has claimed.
 _INSEPARABLE = 100
 
 
@@ -89,38 +61,14 @@ def placed_under(adviser: Adviser, messages: Sequence[str]) -> list[tuple[frozen
 
 
 def _evidence(analysis: Analysis, messages: Sequence[str]) -> Array:
-    """(units, messages): how well the words fit. A word that many have says little."""
+    """(units, messages): how well each message fits, by a model that reads them."""
     if len(analysis.units) < 2:
         return np.zeros((len(analysis.units), len(messages)))
-    said = [words_of(message) for message in messages]
-    vocabularies = [_vocabulary(analysis, index) for index in range(len(analysis.units))]
-    words = sorted(set().union(*said))
-    held = np.array([[own.get(word, 0.0) for word in words] for own in vocabularies])
-    told = np.array([[word in own for own in said] for word in words]).reshape(-1, len(messages))
-    fits = held / np.sqrt(np.maximum(held.sum(0), 1)) @ (told / told.sum(1, keepdims=True))
-    scores = analysis.prediction.intents
-    odds = np.exp(scores - scores.max(1, keepdims=True))
-    guessed = odds / odds.sum(1, keepdims=True) @ np.array(list(map(_intents, messages))).T
-    return np.asarray(fits + guessed - guessed.mean(0))
-
-
-def _intents(message: str) -> list[bool]:
-    return [bool(re.search(rf"(?i)\b(?:{_SAID_OF[intent]})", message[:72])) for intent in INTENTS]
-
-
-def _vocabulary(analysis: Analysis, index: int) -> dict[bytes, float]:
-    profile, found = analysis.profiles[index], defaultdict[bytes, float](float)
-    hints = [_WORDS_FOR_ROLE.get(analysis.delta.treatments[profile.unit.file].role, "")]
-    hints += ["remove drop delete unused"] * (not profile.lines[NEW])
-    hints += [WORDS_FOR_SORT["format"]] * profile.is_formatting
-    for kind, sort in ((Kind.COMMENT, "comments"), (Kind.IMPORT, "imports")):
-        hints += [WORDS_FOR_SORT[sort]] * all(node.kind is kind for node in profile.nodes)
-    found.update(dict.fromkeys(words_of(" ".join(hints)), _HINT))
-    for (sort_of_term, name), roles in analysis.features.terms[index].items():
-        weight = max((own for role, own in _WEIGHTS.items() if role & roles), default=0)
-        for word in subwords(name) if sort_of_term == t.NAME else ():
-            found[word] = max(found[word], weight)
-    return found
+    said = message_arrays(analysis.features.terms, messages)
+    reader = load_network(analysis.model if analysis.card.reads_messages else SHIPPED)
+    fits = reader.predict(analysis.features.arrays | said).fits
+    assert fits is not None
+    return np.asarray(fits - fits.mean(1, keepdims=True))
 
 
 def _labels(proposer: Proposer, evidence: Array, wanting: list[int]) -> list[int]:

@@ -9,11 +9,10 @@ from utango_hook.change.diff import Change
 from utango_hook.git.log import recent_edits, recent_subjects
 from utango_hook.git.repo import Repo
 from utango_hook.mechanical.kinds import Mentions
-from utango_hook.model.analysis import Analysis
-from utango_hook.model.loading import start_loading
 from utango_hook.settings import Settings
 
 if TYPE_CHECKING:
+    from utango_hook.model.analysis import Analysis
     from utango_hook.propose.other_files import OtherFiles
 
 
@@ -30,8 +29,11 @@ class Context(NamedTuple):
     def mentions(self, change: Change) -> Mentions:
         return partial(self.is_used, set(change.old_paths))
 
-    def analyse(self, change: Change, is_fine: bool = False) -> Analysis:
+    def analyse(self, change: Change, is_fine: bool = False) -> "Analysis":
         history = in_background(partial(self.edits, change.old_paths))
+        from utango_hook.model.analysis import Analysis  # Late: most commits stop at the gate.
+        from utango_hook.model.loading import start_loading
+
         ignored, model = self.settings.ignored(change), self.settings.model
         # With two hunks the network is nearly always needed. It loads while the graph is built.
         if sum(len(file.hunks) or 1 for n, file in enumerate(change.files) if n not in ignored) > 1:

@@ -7,7 +7,6 @@ from utango_hook.change.diff import NEW, OLD, Change, FileChange, Line
 from utango_hook.change.roles import Role, role_of
 from utango_hook.change.words import names
 from utango_hook.graph.languages import is_source
-from utango_hook.graph.syntax import syntax_of
 
 _TOOLS = (
     rb"breakpoint\(|(?:import i?pdb; *)?i?pdb\.set_trace\(|debugger\b;?\s*$|(?:std::)?dbg!\("
@@ -99,6 +98,8 @@ def _is_a_body(lines: list[bytes], span: range) -> bool:
 
 def _is_text(file: FileChange, number: int) -> bool:
     """As in a doc string's example, or a test's sample program."""
+    from utango_hook.graph.syntax import syntax_of  # Late: few changes print.
+
     syntax, lines = syntax_of(file.path), file.versions[NEW]
     tree = syntax and syntax.parse(lines)
     point = number - 1, len(lines[number - 1]) - len(lines[number - 1].lstrip())

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from utango_hook.change.diff import Change
-from utango_hook.change.layers import parted, unstacked
+from utango_hook.change.layers import parted, stacked, unstacked
 from utango_hook.mechanical.kinds import place_of_files
 from utango_hook.mechanical.steps import Step, lifted, recognised
 from utango_hook.mechanical.worth import ANY, BESIDE_ANOTHER, USUAL, Bar
@@ -34,6 +34,10 @@ class Layering(NamedTuple):
     @property
     def numbered(self) -> dict[int, Layer]:
         return dict([*enumerate(self.before, -len(self.before)), *enumerate(self.after, 1)])
+
+    @property
+    def stacked(self) -> Change:
+        return stacked({0: self.rest} | {n: own.change for n, own in self.numbered.items()})
 
 
 def layering_of(

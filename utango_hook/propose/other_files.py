@@ -12,10 +12,10 @@ from utango_hook.git.objects import Entry
 from utango_hook.git.repo import GitError, Repo
 from utango_hook.mechanical.bindings import TOP, Bindings
 from utango_hook.mechanical.parsed import parsed_versions
+from utango_hook.mechanical.renamed_files import SEE_THEIR_FOLDER
 
 _MOST_SEARCHED = 3000
 _MOST_READ = 100
-_SEE_THEIR_FOLDER = ("go", "java", "kt", "cs")
 _SUFFIXES = ("js jsx mjs cjs ts tsx mts cts", "c h cc cpp cxx hh hpp", "java kt")
 
 
@@ -71,7 +71,7 @@ def _uses(path: str, content: bytes, name: bytes, home: str) -> bool:
     folder = paths.folder(home)
     is_go = home.endswith(".go")
     module = os.fsencode(paths.base_name(folder) if is_go else paths.stem(home))
-    is_near = paths.extension(home) in _SEE_THEIR_FOLDER and paths.folder(path) == folder
+    is_near = paths.extension(home) in SEE_THEIR_FOLDER and paths.folder(path) == folder
     if not is_near and not re.search(
         rb"""(?:import|from|require|use|include|^\s*").*\b""" + re.escape(module) + rb"\b",
         content,

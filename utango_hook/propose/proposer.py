@@ -7,6 +7,7 @@ from utango_hook.change.diff import NEW, Line
 from utango_hook.change.roles import Role
 from utango_hook.model.analysis import Analysis
 from utango_hook.model.card import HIGH, LOW, MEDIUM
+from utango_hook.model.gate import is_plainly_focused
 from utango_hook.plan.groups import Group
 from utango_hook.plan.order import Need, Parts, workable
 from utango_hook.propose.followers import Held, followers_labels
@@ -43,6 +44,8 @@ class Proposer:
         """Code often needs the tests, CI or upgrade beside it, so those take stronger evidence."""
         if not self.analysis.is_alarming(self.sensitivity) or len(self.best_parts) < 2:
             return False
+        if is_plainly_focused(self.change, self.analysis.card, self.sensitivity):
+            return False  # The hook looks no further, and all verdicts agree.
         roles = [treatment.role for treatment in self.analysis.delta.treatments]
         held = [{roles[line.file] for line in part} for part in self.best_parts]
         others = [part for part, own in zip(self.best_parts, held) if own.isdisjoint(_LEADERS)]

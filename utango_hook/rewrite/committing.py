@@ -106,7 +106,7 @@ class _Split:
             raise UntangleError(f"{error}; nothing was committed") from None
         self._announce(made, wanted, rewritten)
         notes += [f"Branches: {shortlist(names, _MOST_NAMED)}."] * bool(names)
-        commits = read_commits(self.repo, f"-{len(own)}", own[-1])
+        commits = read_commits(self.repo, f"-{len(own)}", "--first-parent", own[-1])
         return Done(commits, [*notes, *self._lost_signatures(rewritten)])
 
     def _count(self, plan: Plan) -> int:

@@ -71,7 +71,7 @@ class Drafter:
         """In a session of its own: it cannot take the screen's keys, and ends with its children."""
         repo, deadline = self._source.repo, monotonic() + _PATIENCE_SECONDS
         with subprocess.Popen(
-            ["sh", "-c", self._command],
+            [repo.shell, "-c", self._command],
             cwd=repo.root,
             env={**repo.environment, MUTE_VARIABLE: "skip"},
             stdin=diff,

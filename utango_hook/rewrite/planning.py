@@ -129,10 +129,10 @@ class Planning:
     def drafter(self) -> Drafter | None:
         return Drafter(self.source, self.settings.drafter) if self.settings.drafter else None
 
-    def forecasts(self) -> list[Forecast]:
+    def forecasts(self, waits: bool = True) -> list[Forecast]:
         change = self.source.change
         parts = [touched_by(change, change.lines())]
-        return for_marks(self.repo, self.source.tip, parts, self.settings.model)
+        return for_marks(self.repo, self.source.tip, parts, self.settings.model, waits=waits)
 
     def plan(self) -> Plan:
         """The screen asks the drafter by itself, in the background."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -9,14 +10,13 @@ from typing import NamedTuple
 from utango_hook.errors import UntangleError
 from utango_hook.git.commits import read_commits
 from utango_hook.git.repo import Repo
-from utango_hook.model import runtime
-from utango_hook.model.card import SHIPPED, read_card
-from utango_hook.model.loading import load_network
+from utango_hook.model.card import SHIPPED
 from utango_hook.training.cases import CorpusRepo
+from utango_hook.training.evaluate import measured
 from utango_hook.training.examples import Example, load_examples
 from utango_hook.training.export import load
 from utango_hook.training.mine import Rules, mine
-from utango_hook.training.pipeline import Trained, scores, train
+from utango_hook.training.pipeline import Trained, train
 
 _FEWEST_CASES = 20
 _MARGIN = 0.005
@@ -43,7 +43,7 @@ def adapt(repo: Repo, limit: int | None, log: Callable[[str], None]) -> Comparis
     clone = Path(repo.common_dir)
     head = repo.resolve("HEAD")
     rules = Rules(cases=limit or Rules.cases, newest_share=0.35)
-    cases = mine(CorpusRepo(clone.name, head=head), clone, rules) if head else []
+    cases = mine(CorpusRepo(clone.name, head=head), repo, rules) if head else []
     network = load(Path(SHIPPED))
     with TemporaryDirectory(prefix="git-untangle-") as store:
         examples = load_examples(cases, clone.parent, Path(store), network.config.hops)
@@ -59,8 +59,10 @@ def adapt(repo: Repo, limit: int | None, log: Callable[[str], None]) -> Comparis
     log(f"Adapting on {len(older):,} cases; comparing on the newest {len(newest):,}.")
     network.config = replace(network.config, epochs=3, learning_rate=3e-4)
     adapted = train(network, older, calibration, log)
-    before = scores(load_network(SHIPPED), read_card(SHIPPED), newest)
-    return Comparison(adapted, before, scores(runtime.Network(adapted.onnx), adapted.card, newest))
+    score = partial(measured, [example.case for example in newest], clone.parent)
+    with TemporaryDirectory(prefix="git-untangle-") as folder:
+        adapted.save(Path(folder))
+        return Comparison(adapted, score(Path(SHIPPED)), score(Path(folder)))
 
 
 def _require_enough(examples: list[Example]) -> None:

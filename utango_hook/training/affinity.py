@@ -6,6 +6,7 @@ B changes, U units, T shared terms, H heads, D the unit width, P the pair width.
 import torch
 from torch import Tensor, nn
 
+from utango_hook.model.features.flows import FLOW_FEATURES
 from utango_hook.model.features.pairs import GRAPH_FEATURES, PAIR_FEATURES
 from utango_hook.model.features.term_arrays import TERM_FEATURES
 from utango_hook.model.features.terms import CALLED, DEFINED, ROLES
@@ -90,6 +91,8 @@ class Affinity(nn.Module):
         self.skipped = 0 if config.graph else GRAPH_FEATURES
         self.shared_terms = SharedTerms(config)
         self.evidence = nn.Linear(2 * (PAIR_FEATURES - self.skipped + config.term_heads), pair)
+        self.flows = nn.Linear(2 * FLOW_FEATURES, pair, bias=False)
+        nn.init.zeros_(self.flows.weight)
         self.ends = nn.Linear(unit, 3 * pair)
         self.embed = nn.Linear(pair, pair)
         self.rounds = nn.ModuleList(Round(config) for _ in range(config.rounds))
@@ -99,7 +102,13 @@ class Affinity(nn.Module):
         self.unit_norm = nn.LayerNorm(unit)
 
     def forward(
-        self, units: Tensor, weights: Tensor, features: Tensor, terms: Tensor, entries: Tensor
+        self,
+        units: Tensor,
+        weights: Tensor,
+        features: Tensor,
+        flows: Tensor,
+        terms: Tensor,
+        entries: Tensor,
     ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """The refined units, two pair scores, and the logits of one, two or more concerns.
 
@@ -109,6 +118,8 @@ class Affinity(nn.Module):
         known = torch.cat([explicit, self.shared_terms(terms, entries, units.shape[1])], -1)
         row, column, product = self.ends(units).chunk(3, -1)
         pairs = self.evidence(torch.cat([known, known.transpose(1, 2)], -1))  # (B, U, U, P)
+        if not self.skipped:
+            pairs = pairs + self.flows(torch.cat([flows, flows.transpose(1, 2)], -1).float() / 128)
         pairs = pairs + row[:, :, None] + column[:, None] + product[:, None] * product[:, :, None]
         pairs = self.embed(pairs.relu())
         for round in self.rounds:

@@ -18,7 +18,7 @@ from utango_hook.training.examples import MAX_CONCERNS, Example
 from utango_hook.training.network import PADDED, Inputs
 
 _SUBJECT_WORDS = 10
-# The first that matches names a subject's intent. Subjects are never an input.
+# The first that matches names a subject's intent.
 _INTENT_WORDS = {
     "docs": r"^docs?\b|\b(typos?|spelling|javadocs?|docstrings?|comments?|documentation)\b",
     "test": r"^tests?\b|^(?!feat|fix[(:]).*\b(tests?|specs?)\b",

@@ -10,6 +10,7 @@ from pathlib import Path
 from utango_hook.change.blame import Labels
 from utango_hook.errors import UntangleError
 from utango_hook.files import write_whole
+from utango_hook.git.objects import Entry, Pair
 
 
 @dataclass(frozen=True)
@@ -18,11 +19,15 @@ class Case:
     base: str
     commits: list[str]
     labels: Labels = field(default_factory=list)
-    # Set where other commits lie between those of the chain: only these paths belong to it.
-    paths: list[str] = field(default_factory=list)
+    landed: list[str] = field(default_factory=list)  # The commits that people split it into.
+    # A mined case has the rest too. Other commits may lie between those of its chain.
+    files: list[Pair] = field(default_factory=list)
+    edited: dict[str, list[int]] = field(default_factory=dict)  # So many commits before `base`.
     subjects: list[str] = field(default_factory=list)
     split: str = "test"
-    is_extra: bool = False  # It breaks a chain rule, so it is for learning and not for measuring.
+
+    def as_row(self) -> dict[str, object]:
+        return {key: value for key, value in vars(self).items() if value}
 
 
 @dataclass(frozen=True)
@@ -58,7 +63,7 @@ def read_cases(path: Path) -> list[Case]:
         if line.strip():
             try:
                 cases.append(_parse(line))
-            except (ValueError, KeyError, TypeError):
+            except (ValueError, KeyError, TypeError, AttributeError):
                 raise UntangleError(
                     f"{path}, line {number}: expected a JSON object with repo, base and commits"
                 ) from None
@@ -66,14 +71,14 @@ def read_cases(path: Path) -> list[Case]:
 
 
 def read_mined(folder: Path, most: int | None = None) -> list[Case]:
-    """Up to `most` cases of each repository, in a fixed order in which kinds are mixed."""
+    """Up to `most` cases of each repository, in their order."""
     files = sorted(folder.glob("*.jsonl"))
     if not files:
         raise UntangleError(f"no mined cases in {folder}; run `git untangle mine` first")
-    found = []
+    found: list[Case] = []
     for cases in map(read_cases, files):
-        random.Random(0).shuffle(cases)
-        found += cases[:most]
+        taken = random.Random(0).sample(range(len(cases)), min(most or len(cases), len(cases)))
+        found += (cases[index] for index in sorted(taken))
     return found
 
 
@@ -88,6 +93,7 @@ def _parse(line: str) -> Case:
             }
             for files in named.values()
         ]
+    row["files"] = [Pair(*(own and Entry(*own) for own in pair)) for pair in row.get("files", ())]
     return Case(**{key: row[key] for key in Case.__dataclass_fields__ if key in row})
 
 

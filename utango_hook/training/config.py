@@ -24,7 +24,7 @@ class Config:
     rounds: int = 2
     # Optimisation.
     epochs: int = 3  # More overfit: a commit recurs in several cases.
-    batch_cases: int = 32
+    batch_cases: int = 64
     learning_rate: float = 3e-3
     weight_decay: float = 0.05
     dropout: float = 0.1
@@ -32,6 +32,7 @@ class Config:
     count_weight: float = 0.6
     intent_weight: float = 0.15
     subject_weight: float = 0.1
+    message_weight: float = 0.6
     usual_units: int = 20
     max_units: int = 80
     seed: int = 2027

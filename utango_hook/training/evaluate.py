@@ -1,6 +1,7 @@
 """Scoring proposals on cases, through the code that users run."""
 
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from utango_hook.git.commits import read_commits
 from utango_hook.graph.delta import Delta, build_delta
 from utango_hook.graph.nodes import BOTH, Kind
 from utango_hook.model.arrays import Array
+from utango_hook.parallel import in_parallel
 from utango_hook.plan.groups import positions
 from utango_hook.plan.order import Parts
 from utango_hook.propose.context import context_for
@@ -21,6 +23,9 @@ from utango_hook.training.baselines import BASELINES
 from utango_hook.training.cases import Case
 from utango_hook.training.examples import open_clone, read_case, true_concerns
 from utango_hook.training.measures import Outcome, caught_at, intervals, means
+
+CASES_PER_WORKER = 6
+_ENOUGH_TO_MEASURE = 1000
 
 
 def outcome_for(clones: Path, settings: Settings, method: str, case: Case) -> Outcome | str:
@@ -50,14 +55,22 @@ def outcome_for(clones: Path, settings: Settings, method: str, case: Case) -> Ou
         return usual
     asked = outcome_of(Wish(is_split=True))
     usual = usual._replace(asked=asked.table)
-    if len(case.commits) < 2:
+    subjects = [read_commits(repo, "-1", oid)[0].subject for oid in case.landed or case.commits]
+    if len(subjects) < 2:
         return usual
-    subjects = [read_commits(repo, "-1", oid)[0].subject for oid in case.commits]
     try:
         table = outcome_of(Wish(messages=subjects)).table
     except UntangleError:
         return usual._replace(is_worded_right=False)
     return usual._replace(is_worded_right=bool(table.trace() == table.sum()))
+
+
+def measured(cases: list[Case], clones: Path, model: Path) -> dict[str, float]:
+    """What users would get from that model, on a sample of the cases."""
+    sample = cases[:: 1 + len(cases) // _ENOUGH_TO_MEASURE]
+    score = partial(outcome_for, clones, Settings(model=str(model)), "model")
+    found = in_parallel(score, sample, "Scoring", CASES_PER_WORKER)
+    return means([outcome for outcome in found if isinstance(outcome, Outcome)])
 
 
 def scored(case: Case, delta: Delta, concerns: dict[Line, int], parts: Parts) -> Outcome:

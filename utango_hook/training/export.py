@@ -23,6 +23,7 @@ from utango_hook.training.config import Config
 from utango_hook.training.network import PADDED, Inputs, Network
 
 _OPSET = 17
+_FREE_AXES = dict.fromkeys(("pair_features", "flow_features", "message_roles"), 2)
 
 
 class _OneChange(nn.Module):
@@ -38,7 +39,7 @@ class _OneChange(nn.Module):
 
 def to_onnx(network: Network, sample: dict[str, Array]) -> bytes:
     inputs = {name: torch.from_numpy(sample[name]) for name in Inputs._fields}
-    return _folded(traced(_OneChange(network), inputs, Prediction._fields, {"pair_features": 2}))
+    return _folded(traced(_OneChange(network), inputs, Prediction._fields, _FREE_AXES))
 
 
 def _folded(content: bytes) -> bytes:
@@ -94,10 +95,13 @@ def write_settings_file(file: Path, fields: Mapping[str, object]) -> None:
 
 
 def load(folder: Path) -> Network:
+    """Layers that were added since it was trained start afresh."""
     try:
         stored = dict(np.load(folder / WEIGHTS_FILE))
-        network = Network(Config(**json.loads(str(stored.pop("config")))))
-        network.load_state_dict({name: torch.from_numpy(array) for name, array in stored.items()})
+        config = Config(**json.loads(str(stored.pop("config"))))
+        torch.manual_seed(config.seed)
+        network = Network(config)
+        network.load_state_dict({k: torch.from_numpy(v) for k, v in stored.items()}, strict=False)
     except Exception:
         raise damaged(str(folder), WEIGHTS_FILE) from None
     return network.eval()

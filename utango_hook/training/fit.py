@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from utango_hook.errors import UntangleError
 from utango_hook.files import replacing
 from utango_hook.model.features.vocabulary import BUCKETS
 from utango_hook.parallel import with_progress
@@ -17,16 +18,25 @@ from utango_hook.training.batches import batch_of, by_size
 from utango_hook.training.config import Config
 from utango_hook.training.descent import Descent, muon_and_adam
 from utango_hook.training.examples import Example
+from utango_hook.training.export import load
 from utango_hook.training.losses import loss_of
 from utango_hook.training.network import Network
 
 _MOST_EMPHASIS = 4.0
+_ENOUGH_FOR_WORDS = 80_000
 
 
-def new_network(config: Config, examples: Sequence[Example]) -> Network:
+def new_network(config: Config, examples: Sequence[Example], start: Path | None = None) -> Network:
+    """With the weights and the vocabulary of the model in `start`, if that is given."""
     torch.manual_seed(config.seed)
     network = Network(config)
-    network.words.learn(_widespread(examples, config.vocabulary))
+    if not start:
+        network.words.learn(_widespread(examples, config.vocabulary))
+        return network
+    try:
+        network.load_state_dict(load(start).state_dict())
+    except RuntimeError:
+        raise UntangleError(f"the model in {start} has other sizes; give them with --set") from None
     return network
 
 
@@ -86,9 +96,10 @@ def _balancing(examples: Sequence[Example]) -> Callable[[Example], float]:
 def _widespread(examples: Sequence[Example], size: int) -> Tensor:
     """The sub-word buckets that are used in the most repositories, and most often there."""
     counts: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(BUCKETS, np.float32))
-    for example in examples:
-        for name in ("node_tokens", "unit_tokens", "term_tokens"):
-            counts[example.case.repo][example.arrays[name].ravel()] += 1
+    for example in examples[:: 1 + len(examples) // _ENOUGH_FOR_WORDS]:
+        arrays = example.arrays
+        for name in ("node_tokens", "unit_tokens", "term_tokens", "message_tokens"):
+            counts[example.case.repo][arrays[name].ravel()] += 1
     spread = np.sum([np.minimum(count, 8) ** 0.5 for count in counts.values()], axis=0)
     ranked = np.argsort(-spread[1:], kind="stable")[:size] + 1
     return torch.from_numpy(ranked[spread[ranked] > 0])

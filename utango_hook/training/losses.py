@@ -32,6 +32,7 @@ def loss_of(network: Network, outputs: Outputs, batch: Batch, emphasis: Tensor) 
         loss
         + (emphasis * verdict_loss).mean()
         + config.intent_weight * intent_loss.mean()
+        + config.message_weight * _message_loss(outputs.fits, batch)
         + config.subject_weight * _subject_loss(network, outputs.embeddings, batch)
     )
 
@@ -42,6 +43,13 @@ def _pair_loss(logits: Tensor, batch: Batch) -> Tensor:
     weights = batch.weights[:, None] * batch.weights[:, :, None] * (1 - torch.eye(logits.shape[1]))
     losses = binary_cross_entropy_with_logits(logits, together, weights, reduction="none")
     return losses.sum((1, 2)) / weights.sum((1, 2)).clamp(min=1e-6)
+
+
+def _message_loss(fits: Tensor, batch: Batch) -> Tensor:
+    """Each unit picks its own commit's subject from those of its case."""
+    is_given = torch.arange(fits.shape[2]) < batch.concerns[:, None, None]
+    chosen = (fits - 1e4 * ~is_given).log_softmax(-1) * batch.shares[..., : fits.shape[2]]
+    return -((chosen.sum(-1) * batch.weights).sum(1) / batch.weights.sum(1)).mean()
 
 
 def _subject_loss(network: Network, embeddings: Tensor, batch: Batch) -> Tensor:

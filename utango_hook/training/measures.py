@@ -64,6 +64,9 @@ def per_case(outcomes: Sequence[Outcome]) -> dict[str, list[float]]:
         "false_alarms": [outcome.flagged for outcome in single],
         "asked_ari": list(map(adjusted_rand, asked)),
         "asked_exact": [matched(table) == table.sum() for table in asked],
+        "asked_shared_ari": [
+            adjusted_rand(o.asked) for o in tangled if o.asked is not None and o.shares_file
+        ],
         "by_messages": [o.is_worded_right for o in tangled if o.is_worded_right is not None],
     }
 

@@ -15,6 +15,7 @@ from utango_hook.training.affinity import Affinity, mlp
 from utango_hook.training.config import Config
 from utango_hook.training.examples import MAX_CONCERNS
 from utango_hook.training.label_gcn import LabelGCN, summed
+from utango_hook.training.message_fit import MessageFit
 
 PADDING, RARE = 0, 1
 
@@ -33,6 +34,9 @@ class Inputs(NamedTuple):
     term_features: Tensor
     term_tokens: Tensor
     pair_features: Tensor
+    flow_features: Tensor
+    message_tokens: Tensor
+    message_roles: Tensor
 
 
 PADDED = Inputs._fields[6:]
@@ -44,6 +48,7 @@ class Outputs(NamedTuple):
     concerns: Tensor  # (B, 3), logits of one, two, or more
     intents: Tensor  # (B, U, intents), logits
     embeddings: Tensor  # (B, U, D)
+    fits: Tensor  # (B, U, messages), logits
 
 
 class Words(nn.Module):
@@ -85,6 +90,7 @@ class Network(nn.Module):
             self.unit = mlp(described, 2 * config.unit_width, config.unit_width)
             self.dropout = nn.Dropout(config.dropout)
             self.affinity = Affinity(config)
+            self.message_fit = MessageFit(config)
             self.intent = nn.Linear(config.unit_width, len(INTENTS))
             self.topic = nn.Linear(config.unit_width, config.word_width)  # For training only.
 
@@ -95,7 +101,7 @@ class Network(nn.Module):
             # The mean cosine over two units' nodes is the product of their mean directions.
             cosine = pooled @ pooled.transpose(1, 2)
             counts, intents = features[:, 0, :MAX_CONCERNS], features[..., : len(INTENTS)]
-            return Outputs(cosine, cosine * 0, counts * 0, intents * 0, pooled)
+            return Outputs(cosine, cosine * 0, counts * 0, intents * 0, pooled, counts * 0)
         tokens = inputs.unit_tokens.view(features.shape[0], -1, BAGS, BAG_TOKENS)
         learned = self.dropout(torch.cat([pooled, 3 * self.words(tokens).flatten(2)], -1))
         units = self.unit(torch.cat([learned, features], -1))
@@ -103,9 +109,11 @@ class Network(nn.Module):
         weights = (0.5 + features[..., 0] + features[..., 1]) * (features.sum(-1) > 0)
         terms = torch.cat([inputs.term_features, 3 * self.words(inputs.term_tokens)], -1)
         units, if_tangled, together, concerns = self.affinity(
-            units, weights, inputs.pair_features, terms, inputs.entries
+            units, weights, inputs.pair_features, inputs.flow_features, terms, inputs.entries
         )
-        return Outputs((if_tangled / 2).tanh(), together, concerns, self.intent(units), units)
+        said = 3 * self.words(inputs.message_tokens[..., None])
+        fits = self.message_fit(units, weights, if_tangled, said, inputs.message_roles)
+        return Outputs((if_tangled / 2).tanh(), together, concerns, self.intent(units), units, fits)
 
     def _pool(self, inputs: Inputs) -> Tensor:
         """The mean of each unit's changed nodes: (B, U, node width)."""

@@ -11,8 +11,11 @@ from utango_hook.training.calibrate import calibrated, judged, outcome_of, with_
 from utango_hook.training.examples import Example
 from utango_hook.training.export import save, to_onnx
 from utango_hook.training.fit import fit
-from utango_hook.training.measures import Outcome, means
+from utango_hook.training.gate import Judged, gate_for
+from utango_hook.training.measures import Outcome
 from utango_hook.training.network import Network
+
+_ENOUGH_FOR_THE_GATE = 30_000
 
 
 class Trained(NamedTuple):
@@ -44,15 +47,19 @@ def finished(
     config = network.config
     onnx = to_onnx(network, next(e.arrays for e in training if len(e.counts) > 1))
     card = Card(config.hops, config.clones, config.evidence, network.threshold.item())
+    card = card._replace(cuts_statements=True, reads_messages=config.evidence)
     exported = runtime.Network(onnx)
     predictions = [exported.predict(example.arrays) for example in validation]
     card = with_best_cut(predictions, card, validation)
     card = calibrated(card, validation, judged(predictions, card, validation))
-    return Trained(network, onnx, card)
 
+    def with_odds(examples: Sequence[Example]) -> Judged:
+        found = judged((exported.predict(own.arrays) for own in examples), card, examples)
+        return [(own, card.probability(j.score)) for own, j in zip(examples, found, strict=True)]
 
-def scores(network: runtime.Network, card: Card, examples: Sequence[Example]) -> dict[str, float]:
-    return means(outcomes(network, card, examples))
+    sample = training[:: 1 + len(training) // _ENOUGH_FOR_THE_GATE]
+    gate = gate_for(card, with_odds(sample), with_odds(validation))
+    return Trained(network, onnx, card._replace(gate=gate))
 
 
 def outcomes(network: runtime.Network, card: Card, examples: Sequence[Example]) -> list[Outcome]:

@@ -1,7 +1,7 @@
 """Mining a folder of clones into a folder of cases."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -18,14 +18,18 @@ from utango_hook.training.cases import (
 )
 from utango_hook.training.examples import open_clone
 from utango_hook.training.forecast.samples import mine_samples
+from utango_hook.training.history import History
 from utango_hook.training.mine import Rules, mine
+from utango_hook.training.real_splits import real_splits
 
 CORPUS = Path(SHIPPED).with_name("corpus")
 
 
 def mine_all(clones: Path, listing: Path | None, out: Path, rules: Rules) -> Iterator[str]:
     """Gives a line for each repository."""
-    sources = [s for s in sources_for(clones, listing) if s.use != "test" or rules.forecast]
+    sources = [
+        s for s in sources_for(clones, listing) if s.use != "test" or rules.forecast or rules.splits
+    ]
     _claim(out, rules)
     return in_parallel(partial(_mine, clones, out, rules), sources, "Mining")
 
@@ -88,6 +92,8 @@ def _mine(clones: Path, out: Path, rules: Rules, source: CorpusRepo) -> str:
             write_rows(file, mine_samples(source, clone, rules.cases, rules.seed))
         return f"{source.repo}: {len(file.read_bytes().splitlines()):,} functions and classes"
     if not file.exists():
-        write_rows(file, map(asdict, mine(source, clone, rules)))
-    tangled = [len(case.commits) > 1 for case in read_cases(file)]
+        repo = open_clone(clones, source.repo)
+        cases = real_splits(source, History(repo)) if rules.splits else mine(source, repo, rules)
+        write_rows(file, map(Case.as_row, cases))
+    tangled = [len(case.labels) > 1 for case in read_cases(file)]
     return f"{source.repo}: {tangled.count(False):,} single and {sum(tangled):,} tangled cases"

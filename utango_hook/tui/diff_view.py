@@ -36,7 +36,7 @@ class DiffView(ScrollView, can_focus=True):
         Binding("G,end", "end(1)", show=False),
         Binding("h,left", "app.focus_commits", show=False),
         Binding("space", "select", "select"),
-        Binding("v", "range", "range"),
+        Binding("v", "range", show=False),
         Binding("escape", "deselect", show=False),
     ]
 

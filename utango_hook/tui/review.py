@@ -94,8 +94,10 @@ class Review(Screen[None]):
 
     def on_mount(self) -> None:
         plan = self.editing.plan
-        odds = plan.remark or f"{plan.probability:.0%} likely tangled"
-        news = f"{odds}. ] opens the diff; + and - ask for more or fewer commits."
+        grounds = plan.grounds[0].upper() + plan.grounds[1:]
+        news = f"{grounds}." + " ] opens the diff; + and - split finer or coarser." * (
+            not plan.remark
+        )
         if self.editing.is_resumed:
             news = "Your earlier corrections are back; z returns to the proposal."
         elif any(group.target for group in plan.groups):

@@ -7,15 +7,18 @@ import numpy as np
 from utango_hook.graph.delta import Delta
 from utango_hook.model.arrays import Array
 from utango_hook.model.features.clones import clone_sets
+from utango_hook.model.features.flows import flow_evidence
 from utango_hook.model.features.graph import graph_arrays
+from utango_hook.model.features.messages import message_arrays
 from utango_hook.model.features.pairs import pair_evidence
 from utango_hook.model.features.term_arrays import term_arrays
 from utango_hook.model.features.terms import Term, Usage, terms_of, usage_of
 from utango_hook.model.features.units import unit_arrays
 from utango_hook.model.profiles import Profile
 
-# Raise it when an input's meaning changes: cached features and older models no longer fit.
-FEATURES_VERSION = 1
+# Raise it when the inputs change, as cached ones no longer fit. Models that users trained are fed
+# by name, so an input keeps its meaning for good and a new one gets a new name.
+FEATURES_VERSION = 2
 
 
 class Features(NamedTuple):
@@ -34,11 +37,17 @@ def extract(delta: Delta, profiles: list[Profile], edits: list[set[int]], hops: 
     usage = usage_of(delta, profiles)
     clones = clone_sets([profile.net for profile in profiles])
     evidence = pair_evidence(delta, profiles, terms, usage, edits, clones)
-    pairs = np.stack(list(evidence.values()), axis=-1, dtype=np.float32)
     arrays = {
         **graph_arrays(delta, profiles, hops),
         **unit_arrays(delta, profiles, usage, edits),
         **term_arrays(profiles, terms, usage),
-        "pair_features": np.rint(pairs.clip(0, 1) * 255).astype(np.uint8),
+        **message_arrays(terms),
+        "pair_features": _in_bytes(list(evidence.values())),
+        "flow_features": _in_bytes(flow_evidence(delta, profiles)),
     }
     return Features(arrays, evidence, terms, usage, clones)
+
+
+def _in_bytes(matrices: list[Array]) -> Array:
+    shares = np.stack(matrices, axis=-1, dtype=np.float32).clip(0, 1)
+    return np.asarray(np.rint(shares * 255), np.uint8)

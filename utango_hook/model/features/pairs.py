@@ -9,7 +9,7 @@ from utango_hook.change import paths
 from utango_hook.change.words import is_name
 from utango_hook.graph.delta import Delta
 from utango_hook.graph.nodes import Kind, Link, Node
-from utango_hook.model.arrays import Array, equal_pairs, shared_counts
+from utango_hook.model.arrays import Array, equal_pairs, saturated, shared_counts
 from utango_hook.model.features import terms as t
 from utango_hook.model.profiles import Profile
 
@@ -63,14 +63,14 @@ def _graph(delta: Delta, profiles: list[Profile]) -> dict[str, Array]:
         for p in profiles
     ]
     return {
-        **{link.name.lower(): _saturated(shared_counts(owned, reach[link])) for link in Link},
-        "node": _saturated(shared_counts(owned, owned)),
-        "definition": _saturated(shared_counts(used, used)),
-        "parent": _saturated(shared_counts(reach[Link.CONTROL], reach[Link.CONTROL])),
+        **{link.name.lower(): saturated(shared_counts(owned, reach[link])) for link in Link},
+        "node": saturated(shared_counts(owned, owned)),
+        "definition": saturated(shared_counts(used, used)),
+        "parent": saturated(shared_counts(reach[Link.CONTROL], reach[Link.CONTROL])),
         "function": equal_pairs(functions),
         "type": equal_pairs(types),
-        "calls": _saturated(shared_counts(callees, [[function] for function in functions])),
-        "uses_scope": _saturated(shared_counts(used, [p.scopes[:1] for p in profiles])),
+        "calls": saturated(shared_counts(callees, [[function] for function in functions])),
+        "uses_scope": saturated(shared_counts(used, [p.scopes[:1] for p in profiles])),
     }
 
 
@@ -113,7 +113,7 @@ def _history(edits: list[set[int]], files: Array) -> dict[str, Array]:
     commits = [ages[file] for file in files.tolist()]
     together = shared_counts(commits, commits)
     return {
-        "co_changes": _saturated(together),
+        "co_changes": saturated(together),
         "co_change_rate": together / (together.diagonal() + 1),
         "last_changed_together": equal_pairs(found[0] if found else None for found in commits),
     }
@@ -167,7 +167,3 @@ def _mentions(
         "mentions_names": share(net),
         "mentions_long_names": share([[name for name in found if len(name) > 7] for found in net]),
     }
-
-
-def _saturated(counts: Array) -> Array:
-    return np.asarray(counts / (counts + 1))

@@ -1,6 +1,7 @@
 """How well one part of a change fits each earlier commit, and why."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
@@ -8,7 +9,7 @@ from os.path import commonprefix
 from typing import NamedTuple
 
 from utango_hook.change import paths
-from utango_hook.change.diff import OLD, FileChange
+from utango_hook.change.diff import NEW, OLD, FileChange
 from utango_hook.change.words import is_distinctive, names_on
 from utango_hook.propose.claims import words_of
 from utango_hook.propose.earlier.history import History, Trace
@@ -19,6 +20,7 @@ _WROTE, _BESIDE, _NEAR, _FILE = 4, 1, 1.5, 3
 _NAMES, _INTRODUCED, _SUBJECT, _FOLDER, _WORDS = 2.5, 0.6, 1.2, 0.7, 2.5
 _NEAR_LINES = 15
 _MOST_LINES = 3000
+_DEFINITION = rb"\b(?:def|function|func|fun|fn|class|interface|trait|define) +(\w+)"
 
 
 class Clue(NamedTuple):
@@ -35,14 +37,26 @@ class Evidence:
         self._names: dict[int, set[bytes]] = {head: set() for head in history.heads}
         self._paths: dict[int, set[str]] = {head: set() for head in history.heads}
         self._first: dict[bytes, int | None] = {}  # None if it was there before the branch.
+        self._definer: dict[bytes, int] = {}
         for head, change in zip(history.heads, history.changes):
             added = set(names_on([change.text(n) for n in islice(change.lines(), _MOST_LINES)]))
             before = {name for file in change.files for name in names_on(file.versions[OLD])}
             self._names[head] |= added
             self._paths[head].update(file.path for file in change.files)
+            text = b"".join(
+                change.text(n) for n in islice(change.lines(), _MOST_LINES) if n.side == NEW
+            )
+            defined = filter(is_distinctive, set(re.findall(_DEFINITION, text)) - before)
+            self._definer = dict.fromkeys(defined, head) | self._definer
             self._first = dict.fromkeys(added, head) | dict.fromkeys(before) | self._first
         self._spread = Counter(name for own in self._names.values() for name in own)
         self._said = {head: words_of(history.commits[head].subject) for head in self._names}
+
+    def floor(self, added: list[bytes]) -> int:
+        """The earliest commit that has every definition that the lines use."""
+        used = set(names_on(added[:_MOST_LINES])) & self._definer.keys()
+        definers = (self._definer[n] for n in used if self._first.get(n) == self._definer[n])
+        return max(definers, default=0)
 
     def clues(self, file: FileChange, text: list[bytes], trace: Trace) -> Iterator[Clue]:
         for commit, count in trace.wrote.items():

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from utango_hook.change.diff import Line, file_lines, hunk_lines
+from utango_hook.change.diff import NEW, Line, file_lines, hunk_lines
 from utango_hook.model.arrays import Array
 from utango_hook.model.units import MAX_UNITS
 from utango_hook.plan.groups import Destination, Group, positions
@@ -68,7 +68,10 @@ class Placing:
                     scores[clue.commit] += clue.weight
                 yield Part(
                     lines,
-                    trace.floor,
+                    max(
+                        trace.floor,
+                        evidence.floor([change.text(n) for n in lines if n.side == NEW]),
+                    ),
                     scores,
                     {c.commit: c.reason for c in clues if c.weight > 0.4},
                 )
@@ -145,7 +148,7 @@ class Placing:
                 and part.scores.max() > _ENOUGH
                 and part.floor == target
             ):
-                return "it would conflict in an earlier commit"
+                return "an earlier commit lacks what it builds on"
             return part.reasons.get(target, "it goes with the other edits")
 
         oid, lines = self._history.commits[target].oid, frozenset(n for p in parts for n in p.lines)
