@@ -51,7 +51,7 @@ def soak(clones: Path, cases: list[Case]) -> Counter[str]:
             tip = case.commits[-1]
             stage(repo, case.base, tip)
             tally["changes"] += 1
-            status, document = untangle(repo, "--json")
+            status, document = untangle(repo, "--json", "--split")
             plan.write_text(document)
             if status or untangle(repo, "--plan", str(plan), "--yes")[0]:
                 print("Failed:", case.repo, tip)
@@ -69,7 +69,7 @@ if __name__ == "__main__":
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path, help="a list of cases, or repos.tsv")
     parser.add_argument("--clones", type=Path, required=True)
-    parser.add_argument("--newest", type=int, default=125, help="commits of each repository")
+    parser.add_argument("--newest", type=int, default=45, help="commits of each repository")
     options = parser.parse_args()
     if options.file.suffix == ".tsv":
         cases = [

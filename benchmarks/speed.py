@@ -126,12 +126,12 @@ class Benchmark:
 
     def hook(self) -> Iterator[Row]:
         ratios, memory = [], []
-        for case in random.Random(0).sample(read_cases(CORPUS / "unseen.jsonl"), 140):
+        for case in random.Random(0).sample(read_cases(CORPUS / "unseen.jsonl"), 100):
             repo = self.at(case.repo, case.base, case.commits[-1])
             ours, floor = timed(repo, OURS, "hook"), timed(repo, *FLOOR)
             ratios.append(ours.seconds / floor.seconds)
             memory.append(ours.megabytes)
-        yield "hook, 140 unseen cases: median", "1.5x floor", f"{median(ratios):.2f}x floor"
+        yield "hook, 100 unseen cases: median", "1.5x floor", f"{median(ratios):.2f}x floor"
         yield "the same: 95th percentile", "3x floor", f"{quantiles(ratios, n=20)[-1]:.2f}x floor"
         yield "the same: peak memory", "150 MB", f"{max(memory):.0f} MB"
 

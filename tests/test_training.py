@@ -245,7 +245,7 @@ def test_calibration_finds_the_odds_and_keeps_false_alarms_to_their_rates():
     singles = np.array([card.probability(score) for score in scores[tangled == 0]])
     low, medium, high = ((singles > limit).mean() for limit in card.alarm_above.values())
     assert (low, high, (singles > card.split_above).mean()) == pytest.approx((0.01, 0.08, 0.075))
-    assert low <= medium <= 0.045
+    assert low <= medium <= 0.035
 
 
 @pytest.mark.parametrize("is_listed", [False, True])

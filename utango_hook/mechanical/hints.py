@@ -12,8 +12,10 @@ from utango_hook.mechanical.kinds import COMMENTS, FORMAT, IMPORTS, MOVE, RENAME
 from utango_hook.mechanical.substitutions import substitutions
 
 FILE_RENAME = 6  # As how many lines a file's new path counts.
+MAX_RENAMES = 40
 
 _SAMPLED_LINES = 300
+_HUGE_LINES = 2000
 _IMPORT = re.compile(
     rb"""\s*(?:import|from|(?:pub )?(?:use|mod)|using|#\s*include|require)\b|\s*\w* ?"\S+"\s*$"""
 )
@@ -30,18 +32,23 @@ def _changed(file: FileChange, side: int) -> list[bytes]:
     ]
 
 
+def _is_huge(files: Files) -> bool:
+    """There, chance alone gives many weak signs, and following them up takes seconds."""
+    return sum(file.size for file in files) > _HUGE_LINES
+
+
 def _rename(files: Files) -> int:
     paths = sum(bool(file.old and file.new and file.old_path != file.path) for file in files)
-    votes = Counter[tuple[bytes, bytes]]()
-    for file in (file for file in files if is_source(file.path)):
-        for pair, numbers in substitutions(file).items():
-            votes[pair] += len(numbers)
-    # A name that changes in one place, while both names are in use elsewhere, was only swapped.
-    known, kept = (
-        {name for file in files if votes for name in names_on(file.versions[side])}
-        for side in (OLD, NEW)
-    )
-    renamed = (n for (old, new), n in votes.items() if n > 1 or old not in kept or new not in known)
+    votes, is_huge = Counter[tuple[bytes, bytes]](), _is_huge(files)
+    for file in files:
+        if not is_source(file.path) or not (found := substitutions(file)):
+            continue
+        known, kept = (set(names_on(lines)) for lines in file.versions)
+        for (old, new), numbers in found.items():
+            # A name that changes once, while both names are in use elsewhere, was only swapped.
+            signs = len(numbers) > 1, old not in kept, new not in known
+            votes[old, new] += len(numbers) * (all(signs[1:]) if is_huge else any(signs))
+    renamed = (count for _, count in votes.most_common(MAX_RENAMES))
     return FILE_RENAME * paths + 2 * sum(renamed)
 
 
@@ -52,7 +59,12 @@ def _move(files: Files) -> int:
         for side in (OLD, NEW):
             sides[side] += ((file.versions[side][n - 1].strip(), at) for n in hunk[side])
     arrived, stayed = {text for text, _ in sides[NEW]}, set(sides[NEW])
-    is_swap = len({at for _, at in sides[OLD]}) > 1
+    if _is_huge(files):
+        runs = [
+            {(a, b, c) for (a, _), (b, _), (c, _) in zip(own, own[1:], own[2:])} for own in sides
+        ]
+        arrived = {text for run in runs[OLD] & runs[NEW] for text in run}
+    is_swap = len({at for _, at in sides[OLD]}) > 1 and not _is_huge(files)
     moved = sum(
         len(text) > 3 and text in arrived and (is_swap or (text, at) not in stayed)
         for text, at in sides[OLD]

@@ -19,7 +19,7 @@ from utango_hook.mechanical.bindings import (
 from utango_hook.mechanical.comparison import Remarks, compared
 from utango_hook.mechanical.edits import with_edits
 from utango_hook.mechanical.format import layout_edits
-from utango_hook.mechanical.hints import HINTS
+from utango_hook.mechanical.hints import HINTS, MAX_RENAMES
 from utango_hook.mechanical.kinds import FORMAT, Interims, Mentions
 from utango_hook.mechanical.parsed import parsed_versions
 from utango_hook.mechanical.prose import is_prose
@@ -34,7 +34,6 @@ from utango_hook.mechanical.renamed_files import (
 from utango_hook.mechanical.renaming import Renaming, Sites, substituted
 from utango_hook.text import shortlist
 
-_MAX_PAIRS = 40
 _MOST_REWRAPPED = 60  # Lines that are left of a file's change.
 
 
@@ -65,7 +64,7 @@ def _sound_pairs(renaming: Renaming) -> tuple[dict[bytes, bytes], Sites]:
     pairs: dict[bytes, bytes] = {}
     sites: Sites = defaultdict(list)
     for old, new in sorted(renaming.votes, key=lambda pair: -len(renaming.votes[pair]))[
-        :_MAX_PAIRS
+        :MAX_RENAMES
     ]:
         is_free = not {old, new} & {*pairs, *pairs.values()}
         if is_free and (found := renaming.sites_for(old, new)):

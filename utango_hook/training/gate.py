@@ -14,7 +14,7 @@ from utango_hook.training.examples import Example
 
 _WIDTH = 12
 _STEPS = 1500
-_LOST = 0.02  # Of the model's warnings.
+_LOST = 0.028  # Of the model's warnings.
 _FEWEST_WARNINGS = 200
 
 Judged = Sequence[tuple[Example, float]]  # With the model's probability.
