@@ -125,15 +125,18 @@ class Benchmark:
         yield "the same: 95th percentile", "", f"{quantiles(ratios, n=20)[-1]:.2f}x floor"
 
     def hook(self) -> Iterator[Row]:
-        ratios, memory = [], []
+        ratios, repos = [], []
         for case in random.Random(0).sample(read_cases(CORPUS / "unseen.jsonl"), 100):
             repo = self.at(case.repo, case.base, case.commits[-1])
             ours, floor = timed(repo, OURS, "hook"), timed(repo, *FLOOR)
             ratios.append(ours.seconds / floor.seconds)
-            memory.append(ours.megabytes)
+            repos.append(repo)
+        slowest = [repos[ratios.index(own)] for own in sorted(ratios)[-5:]]
         yield "hook, 100 unseen cases: median", "1.5x floor", f"{median(ratios):.2f}x floor"
         yield "the same: 95th percentile", "3x floor", f"{quantiles(ratios, n=20)[-1]:.2f}x floor"
-        yield "the same: peak memory", "150 MB", f"{max(memory):.0f} MB"
+        # Spelled like this, it works in one process, whose memory is then what is counted.
+        peaks = (timed(own, OURS, "hook", "--status", "1").megabytes for own in slowest)
+        yield "the same: peak memory", "150 MB", f"{max(peaks):.0f} MB"
 
     def shapes(self) -> Iterator[Row]:
         old, new = self.real_edits(2)

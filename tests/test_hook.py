@@ -186,3 +186,12 @@ def test_install_gives_a_frameworks_own_set_up(shop):
     hook = (shop.root / ".git/hooks/pre-commit").read_text()
     assert "- id: untangle" in shop.refused("install")
     assert (shop.root / ".git/hooks/pre-commit").read_text() == hook
+
+
+def test_a_plainly_focused_commit_loads_no_model(repo):
+    text = "def {0}(total):\n    return round(total)\n".format
+    repo.commit({"a.py": text("net_price"), "test_a.py": "import a\n"})
+    repo.stage({"a.py": text("net_price") + "\n\n" + text("gross_price")})
+    imports = repo.process("git-untangle", "hook", PYTHONPROFILEIMPORTTIME="1").err
+    assert "model.gate" in imports
+    assert not any(name in imports for name in ("numpy", "onnxruntime"))

@@ -29,6 +29,9 @@ class Gate(NamedTuple):
 
 
 def is_plainly_focused(change: Change, card: Card, sensitivity: str) -> bool:
+    # Every tangle that the model learned from has code. Without, it takes releases for tangles.
+    if card.gate and not any(role_of(f.path) in (Role.SOURCE, Role.TEST) for f in change.files):
+        return True
     if not card.gate or not (evidence := glance_at(change)):
         return False
     gate = Gate(*card.gate)

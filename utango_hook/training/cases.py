@@ -77,6 +77,8 @@ def read_mined(folder: Path, most: int | None = None) -> list[Case]:
         raise UntangleError(f"no mined cases in {folder}; run `git untangle mine` first")
     found: list[Case] = []
     for cases in map(read_cases, files):
+        if not all(case.files for case in cases):
+            raise UntangleError(f"the cases in {folder} name no files; mine them into a new folder")
         taken = random.Random(0).sample(range(len(cases)), min(most or len(cases), len(cases)))
         found += (cases[index] for index in sorted(taken))
     return found

@@ -1,6 +1,6 @@
 """Mining a folder of clones into a folder of cases."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -37,14 +37,9 @@ def mine_all(clones: Path, listing: Path | None, out: Path, rules: Rules) -> Ite
 def sources_for(clones: Path, listing: Path | None) -> list[CorpusRepo]:
     """Whatever a list or a folder is called, the corpus's own test data is held out."""
     corpus = read_sources(CORPUS / "repos.tsv")
-    corpus += [CorpusRepo(c.repo, use="test", head=c.base) for c in _one_case_each("further.jsonl")]
     held_out = [known for known in corpus if known.use != "train"]
     found = read_sources(listing) if listing else _sources_in(clones)
     return [_restricted(source, clones, held_out) for source in found]
-
-
-def _one_case_each(name: str) -> Iterable[Case]:
-    return {case.repo: case for case in read_cases(CORPUS / name)}.values()
 
 
 def _restricted(source: CorpusRepo, clones: Path, held_out: list[CorpusRepo]) -> CorpusRepo:
