@@ -112,7 +112,7 @@ def test_odd_content_stays_text(repo):
         ("- -", ["+14 -7"]),
         ("/ d e p e n d e n enter 1", ["+10 -2", "+4 -4", "+0 -1"]),
         ([(5, 7), (33, 1), "1"], ["+11 -4", "+2 -2", "+1 -1"]),
-        (["l", (31, 23)], ["+8 -1", "+4 -4", "+1 -1", "+1 -1"]),  # `n new`, in the key bar.
+        (["l", (23, 23)], ["+8 -1", "+4 -4", "+1 -1", "+1 -1"]),  # `n new`, in the key bar.
     ],
 )
 def test_corrections(press, keys, expected):
