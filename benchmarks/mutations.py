@@ -14,6 +14,7 @@ from tree_sitter import Node
 
 from utango_hook.change.alignment import hunks_between
 from utango_hook.change.diff import NEW, Change, FileChange, split_lines
+from utango_hook.change.words import essence
 from utango_hook.graph.languages import language_name
 from utango_hook.graph.syntax import syntax_of
 from utango_hook.mechanical.worth import ANY
@@ -92,8 +93,8 @@ def mutations(node: Node, source: bytes, language: str) -> Iterator[Mutation]:
         yield "quotes", start, end, b"'%s'" % text[1:-1]
 
 
-def mutated(file: FileChange, draw: random.Random) -> tuple[str, FileChange, bytes] | None:
-    """Its sort, the file, and text that only the mutation has."""
+def mutated(file: FileChange, draw: random.Random) -> tuple[str, FileChange, bytes, bytes] | None:
+    """Its sort, the file, text that only the mutation has, and the text that it replaces."""
     old, new = file.versions
     source, language = b"".join(new), language_name(file.path)
     tree = syntax_of(file.path).parse(new)
@@ -119,7 +120,8 @@ def mutated(file: FileChange, draw: random.Random) -> tuple[str, FileChange, byt
     if mark in source or mark in b"".join(old):
         return None
     lines = split_lines(source[:start] + text + source[end:])
-    return sort, file._replace(hunks=hunks_between(old, lines), versions=(old, lines)), mark
+    file = file._replace(hunks=hunks_between(old, lines), versions=(old, lines))
+    return sort, file, mark, source[start:end]
 
 
 def tally(clones: Path, count: int, name: str) -> Counter[tuple[str, str]]:
@@ -132,7 +134,7 @@ def tally(clones: Path, count: int, name: str) -> Counter[tuple[str, str]]:
         index = draw.randrange(len(change.files))
         if found["mutations", ""] == count or not (own := mutated(change.files[index], draw)):
             continue
-        sort, file, mark = own
+        sort, file, mark, lost = own
         layering = layering_of(
             Change((*change.files[:index], file, *change.files[index + 1 :])), Context(), ANY
         )
@@ -142,7 +144,11 @@ def tally(clones: Path, count: int, name: str) -> Counter[tuple[str, str]]:
             for f in step.change.files
             if f.path == file.path
         ]
-        is_inside = not layering.rest.files or any(mark in text for text in texts)
+        # Where a whole statement is lost, only white space marks the place, as it may in a step.
+        is_inside = not layering.rest.files or any(
+            mark in text and (bool(mark.strip()) or essence(lost) not in essence(text))
+            for text in texts
+        )
         if is_inside:
             print("In a step:", name, oid, sort, mark)
         found.update([("mutations", ""), ("sort", sort), ("language", language_name(file.path))])
