@@ -46,6 +46,11 @@ class FileChange(NamedTuple):
         """In changed lines."""
         return sum(len(side) for hunk in self.hunks for side in hunk)
 
+    @property
+    def text_bytes(self) -> int:
+        """In the larger version."""
+        return max(sum(map(len, lines)) for lines in self.versions)
+
     def numbers(self, side: int) -> list[int]:
         return [number for hunk in self.hunks for number in hunk[side]]
 

@@ -73,7 +73,7 @@ def classify(change: Change, ignored: Collection[int] = ()) -> list[Treatment]:
         if index in bundles:
             return Treatment(Role.GENERATED, is_read=False, bundle=bundles[index])
         role, is_ignored = role_of(path), index in ignored
-        if index in unread and not is_ignored:
+        if index in unread:
             return Treatment(role, False, role in _FOLLOWERS, bundle=path)
         return Treatment(role, not is_ignored, is_ignored or role in _FOLLOWERS)
 
@@ -89,9 +89,7 @@ def role_of(path: str) -> Role:
 def _beyond_the_budget(change: Change, skipped: set[int]) -> set[int]:
     """The largest files, where parsing them all would take minutes."""
     sizes = sorted(
-        (max(sum(map(len, lines)) for lines in file.versions), index)
-        for index, file in enumerate(change.files)
-        if index not in skipped
+        (file.text_bytes, index) for index, file in enumerate(change.files) if index not in skipped
     )
     totals = accumulate(size for size, _ in sizes)
     return {index for (_, index), total in zip(sizes, totals) if total > _MAX_READ_BYTES}

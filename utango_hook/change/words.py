@@ -43,6 +43,10 @@ def subwords(token: bytes) -> tuple[bytes, ...]:
     return tuple(_INFLECTION.sub(b"", part.lower()) for part in _SUBWORD.findall(token)) or (token,)
 
 
+def subwords_in(text: str) -> set[bytes]:
+    return {word for name in names(text.encode(errors="replace")) for word in subwords(name)}
+
+
 def is_distinctive(name: bytes) -> bool:
     """Keywords and everyday words have one part; most names that someone chose have several."""
     return len(subwords(name)) > 1 and not name[:1].isdigit()

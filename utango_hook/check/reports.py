@@ -196,9 +196,8 @@ def _sarif(verdicts: Verdicts, level: str) -> dict[str, object]:
             "level": level,
             "message": message(text),
             "locations": [location(spot)],
-            "partialFingerprints": {
-                "primaryLocationLineHash": fingerprint
-            },  # GitHub reads no other.
+            # GitHub reads no other key.
+            "partialFingerprints": {"primaryLocationLineHash": fingerprint},
         }
         for fingerprint, text, spot in _findings(verdicts)
     ]

@@ -126,5 +126,10 @@ def _parse_hunks(output: bytes, start: int) -> Hunks:
 
 
 def _span(start: bytes, length: bytes) -> range:
-    first = int(start) + (length == b"0")
-    return range(first, first + int(length or 1))
+    return hunk_side(int(start), int(length or 1))
+
+
+def hunk_side(start: int, count: int) -> range:
+    """From a hunk's header, which names the line before a side that is empty."""
+    first = start + (not count)
+    return range(first, first + count)

@@ -1,7 +1,6 @@
 """The names that one statement uses and defines, apart from the statements nested in it."""
 
 import re
-from functools import reduce
 
 from tree_sitter import Node as Parsed
 
@@ -47,7 +46,16 @@ class StatementNames:
 
     def parts(self, statement: Parsed) -> list[Parsed]:
         """The nested blocks, clauses and statements, in source order."""
-        return [reduce(_child, path, statement) for path in self.paths]
+        listed: dict[int, list[Parsed]] = {}  # Each node's children are listed once, for all parts.
+        parts = []
+        for path in self.paths:
+            node = statement
+            for position in path:
+                if node.id not in listed:
+                    listed[node.id] = node.named_children
+                node = listed[node.id][position]
+            parts.append(node)
+        return parts
 
     def _scan(self, node: Parsed, type: str, role: int, path: tuple[int, ...], inner: bool) -> None:
         syntax, depth = self._syntax, len(path)
@@ -132,10 +140,6 @@ def names_in(statement: Parsed, syntax: Syntax, source: bytes) -> StatementNames
             _known.clear()
         found = _known[key] = StatementNames(statement, syntax, source)
     return found
-
-
-def _child(node: Parsed, position: int) -> Parsed:
-    return node.named_children[position]
 
 
 def defined_name(definition: Parsed, source: bytes) -> bytes:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from utango_hook.change.diff import NEW, OLD, FileChange
 from utango_hook.change.paths import extension
-from utango_hook.change.words import names_on
+from utango_hook.change.words import essence, names_on
 from utango_hook.graph.languages import is_source
 from utango_hook.mechanical.kinds import COMMENTS, FORMAT, IMPORTS, MOVE, RENAME
 from utango_hook.mechanical.substitutions import substitutions
@@ -59,12 +59,12 @@ def _move(files: Files) -> int:
         for side in (OLD, NEW):
             sides[side] += ((file.versions[side][n - 1].strip(), at) for n in hunk[side])
     arrived, stayed = {text for text, _ in sides[NEW]}, set(sides[NEW])
-    if _is_huge(files):
+    if is_huge := _is_huge(files):
         runs = [
             {(a, b, c) for (a, _), (b, _), (c, _) in zip(own, own[1:], own[2:])} for own in sides
         ]
         arrived = {text for run in runs[OLD] & runs[NEW] for text in run}
-    is_swap = len({at for _, at in sides[OLD]}) > 1 and not _is_huge(files)
+    is_swap = len({at for _, at in sides[OLD]}) > 1 and not is_huge
     moved = sum(
         len(text) > 3 and text in arrived and (is_swap or (text, at) not in stayed)
         for text, at in sides[OLD]
@@ -111,7 +111,7 @@ def _reformatted(file: FileChange) -> int:
 
 
 def _bare(text: bytes) -> bytes:
-    return text.translate(None, b" \t\r\n'\",;()\\").lower()
+    return essence(text).translate(None, b"()\\").lower()
 
 
 def _comments(files: Files) -> int:

@@ -65,8 +65,7 @@ def recognised(change: Change, mentions: Mentions) -> Step | None:
     size = size_of(change)
     for kind in (FORMAT, *(kind for kind in KINDS if kind != FORMAT)):
         with suppress(RecursionError):
-            is_likely = 2 * HINTS[kind](change.files) >= size
-            if is_likely and (
+            if _is_likely(kind, change.files, size) and (
                 subject := import_module(f"{__package__}.{kind}").check(change, mentions)
             ):
                 return Step(kind, change, subject)
@@ -75,13 +74,17 @@ def recognised(change: Change, mentions: Mentions) -> Step | None:
 
 def may_be_a_step(files: Sequence[FileChange], size: int) -> bool:
     """Whether `size` of those files' changed lines could be one, judging by their text."""
-    return any(2 * hint(files) >= size for hint in HINTS.values())
+    return any(_is_likely(kind, files, size) for kind in KINDS)
+
+
+def _is_likely(kind: str, files: Sequence[FileChange], size: int) -> bool:
+    return 2 * HINTS[kind](files) >= size
 
 
 def _eligible(change: Change, ignored: Collection[int]) -> list[int]:
     found, room = [], MAX_TOTAL_BYTES
     for index, (file, treatment) in enumerate(zip(change.files, classify(change, ignored))):
-        size = max(sum(map(len, lines)) for lines in file.versions)
+        size = file.text_bytes
         is_text = file.hunks or (file.old and file.new and file.old.oid == file.new.oid)
         if (
             is_text

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from utango_hook.change.words import names, subwords
+from utango_hook.change.words import subwords_in
 from utango_hook.mechanical.kinds import RENAME
 from utango_hook.propose.layering import BUMP, DEBUG
 
@@ -23,11 +23,7 @@ WORDS_FOR_SORT = {
 
 
 def words_of(text: str) -> set[bytes]:
-    return _subwords(text) - _subwords(_FILLERS)
-
-
-def _subwords(text: str) -> set[bytes]:
-    return {word for name in names(text.encode(errors="replace")) for word in subwords(name)}
+    return subwords_in(text) - subwords_in(_FILLERS)
 
 
 def claim(sort: str, subject: str, messages: Sequence[str]) -> int | None:

@@ -21,6 +21,12 @@ def mlp(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
     return nn.Sequential(nn.Linear(inputs, hidden), nn.ReLU(), nn.Linear(hidden, outputs))
 
 
+def role_bits(hidden: int = 0) -> Tensor:
+    """For each set of roles, a row with a one for each of them that is not `hidden`."""
+    masks = torch.arange(1 << len(ROLES))[:, None]
+    return ((masks & ~hidden & torch.tensor(ROLES)) > 0).float()
+
+
 class SharedTerms(nn.Module):
     """Each head learns one kind of sharing, such as a new name defined here and called there."""
 
@@ -29,9 +35,8 @@ class SharedTerms(nn.Module):
     def __init__(self, config: Config) -> None:
         super().__init__()
         self.heads = config.term_heads
-        masks = torch.arange(1 << len(ROLES))[:, None]
         hidden = 0 if config.graph else DEFINED | CALLED
-        self.register_buffer("roles", ((masks & ~hidden & torch.tensor(ROLES)) > 0).float())
+        self.register_buffer("roles", role_bits(hidden))
         self.term = nn.Linear(TERM_FEATURES + config.word_width, 32)
         self.role = nn.Linear(len(ROLES), 32, bias=False)
         self.weigh = nn.Linear(32, 2 * self.heads)

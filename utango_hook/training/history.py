@@ -10,7 +10,7 @@ import pygit2
 from pygit2.enums import DiffOption
 
 from utango_hook.change.diff import Change, FileChange, split_lines
-from utango_hook.git.diffs import MAX_FILE_BYTES, records_of_commits
+from utango_hook.git.diffs import MAX_FILE_BYTES, hunk_side, records_of_commits
 from utango_hook.git.objects import Hunk, Pair
 from utango_hook.git.repo import GitError, Repo
 
@@ -84,10 +84,6 @@ class History:
             old, new, flag=DiffOption.INDENT_HEURISTIC, context_lines=0
         )
         return tuple(
-            Hunk(_span(own.old_start, own.old_lines), _span(own.new_start, own.new_lines))
+            Hunk(hunk_side(own.old_start, own.old_lines), hunk_side(own.new_start, own.new_lines))
             for own in patch.hunks
         )
-
-
-def _span(start: int, count: int) -> range:
-    return range(start + (not count), start + (not count) + count)

@@ -6,7 +6,7 @@ from itertools import combinations, permutations
 
 from utango_hook.change.paths import subject
 from utango_hook.change.roles import Role, role_of
-from utango_hook.change.words import names, subwords
+from utango_hook.change.words import subwords_in
 
 _MANY_PURPOSES = re.compile(
     r"\b(and|also|plus|misc\w*|various|several|wip|merge[ds]?|revert\w*|fixup|squash|review)\b"
@@ -37,10 +37,7 @@ def admits_an_aside(body: str) -> bool:
 
 def are_one_concern(subjects: Sequence[str], paths: Sequence[Collection[str]]) -> bool:
     """A change and its test, docs or fix-up, or one sweep in steps."""
-    words = [
-        {word for name in names(text.encode(errors="replace")) for word in subwords(name)}
-        for text in (own.rpartition(": ")[2] for own in subjects)
-    ]
+    words = [subwords_in(own.rpartition(": ")[2]) for own in subjects]
     if any(map(_MENDS.search, subjects[1:])) or any(
         len(a & b) >= _SAME_WORDS * len(a | b) for a, b in combinations(words, 2)
     ):

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from utango_hook.model.features.terms import ROLES
+from utango_hook.training.affinity import role_bits
 from utango_hook.training.config import Config
 
 _WIDTH = 24
@@ -18,8 +19,7 @@ class MessageFit(nn.Module):
 
     def __init__(self, config: Config) -> None:
         super().__init__()
-        masks = torch.arange(1 << len(ROLES))[:, None]
-        self.register_buffer("bits", ((masks & torch.tensor(ROLES)) > 0).float(), False)
+        self.register_buffer("bits", role_bits(), persistent=False)
         self.role = nn.Linear(len(ROLES), _WIDTH, bias=False)
         self.word = nn.Linear(config.word_width + 2, _WIDTH)
         self.meaning = nn.Linear(config.word_width, 2 * _WIDTH)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from utango_hook.errors import UntangleError
 from utango_hook.model import runtime
 from utango_hook.model.card import Card
+from utango_hook.model.judgement import Judgement
 from utango_hook.training.calibrate import calibrated, judged, outcome_of, with_best_cut
 from utango_hook.training.examples import Example
 from utango_hook.training.export import save, to_onnx
@@ -51,14 +52,15 @@ def finished(
     exported = runtime.Network(onnx)
     predictions = [exported.predict(example.arrays) for example in validation]
     card = with_best_cut(predictions, card, validation)
-    card = calibrated(card, validation, judged(predictions, card, validation))
+    judgements = judged(predictions, card, validation)
+    card = calibrated(card, validation, judgements)
 
-    def with_odds(examples: Sequence[Example]) -> Judged:
-        found = judged((exported.predict(own.arrays) for own in examples), card, examples)
+    def with_odds(examples: Sequence[Example], found: Sequence[Judgement]) -> Judged:
         return [(own, card.probability(j.score)) for own, j in zip(examples, found, strict=True)]
 
     sample = training[:: 1 + len(training) // _ENOUGH_FOR_THE_GATE]
-    gate = gate_for(card, with_odds(sample), with_odds(validation))
+    sampled = judged((exported.predict(own.arrays) for own in sample), card, sample)
+    gate = gate_for(card, with_odds(sample, sampled), with_odds(validation, judgements))
     return Trained(network, onnx, card._replace(gate=gate))
 
 

@@ -39,13 +39,12 @@ class Evidence:
         self._first: dict[bytes, int | None] = {}  # None if it was there before the branch.
         self._definer: dict[bytes, int] = {}
         for head, change in zip(history.heads, history.changes):
-            added = set(names_on([change.text(n) for n in islice(change.lines(), _MOST_LINES)]))
+            lines = list(islice(change.lines(), _MOST_LINES))
+            added = set(names_on(list(map(change.text, lines))))
             before = {name for file in change.files for name in names_on(file.versions[OLD])}
             self._names[head] |= added
             self._paths[head].update(file.path for file in change.files)
-            text = b"".join(
-                change.text(n) for n in islice(change.lines(), _MOST_LINES) if n.side == NEW
-            )
+            text = b"".join(change.text(n) for n in lines if n.side == NEW)
             defined = filter(is_distinctive, set(re.findall(_DEFINITION, text)) - before)
             self._definer = dict.fromkeys(defined, head) | self._definer
             self._first = dict.fromkeys(added, head) | dict.fromkeys(before) | self._first
