@@ -56,6 +56,15 @@ def test_a_split_leaves_the_old_state_or_the_whole_new_one(pair, name):
     assert seen == {("Start",), ("Start", "Part 1", "Part 2")}
 
 
+@pytest.mark.parametrize("name", ["INT", "TERM"])
+def test_a_burst_of_signals_gives_one_message(pair, name):
+    burst = f"for n in $(seq 5000); do kill -s {name} $PPID 2>&- || break; done"
+    pair.hook("git", burst, folder="../bin")
+    path = f"{pair.root.parent / 'bin'}{os.pathsep}{os.environ['PATH']}"
+    result = pair.process("git-untangle", "--yes", PATH=path)
+    assert (result.err, pair.log()) == ("git-untangle: interrupted\n", ["Start"])
+
+
 def test_a_killed_stage_can_always_be_undone(pair):
     pair.write({"b.txt": "only the index has the staged version\n"})
     for copy in killed_at_each_step(pair, "KILL", "stage", "--plan", pair.plan(*PARTS)):

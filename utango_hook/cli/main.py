@@ -2,7 +2,6 @@
 
 import gc
 import os
-import signal
 import sys
 from importlib import import_module
 from io import TextIOWrapper
@@ -30,8 +29,9 @@ def main() -> NoReturn:
         gc.disable()
         os._exit(int(status) if blocks_for_certain() else DONE)
     gc.set_threshold(400_000)  # A graph is many objects, and none is garbage until the end.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    result = dispatch(sys.argv[1:])
+    from utango_hook.cli.interrupts import interruptible
+
+    result = interruptible(lambda: dispatch(sys.argv[1:]), FAILED)
     gc.freeze()  # Nor is it worth collecting then.
     sys.exit(result)
 
@@ -56,8 +56,6 @@ def dispatch(words: list[str]) -> int:
         complain(f"cannot use {error.filename or 'a file'}: {error.strerror or error}")
     except MemoryError:
         complain("out of memory; free some, or work on fewer files at a time")
-    except KeyboardInterrupt:
-        complain("interrupted")
     except Exception as error:
         if os.environ.get("UNTANGLE_DEBUG"):
             raise

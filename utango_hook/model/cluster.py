@@ -21,6 +21,12 @@ def unit_weights(lines: Array) -> Array:
     return np.asarray(np.maximum(lines, 0.01) ** _SIZE_EXPONENT)
 
 
+def pulls(similarity: Array, lines: Array, threshold: float) -> Array:
+    """What it is worth to put each two units together. Below the threshold it is a loss."""
+    shares = unit_weights(lines) / unit_weights(lines).sum()
+    return np.asarray((similarity - threshold) * np.outer(shares, shares))
+
+
 def merge_tree(similarity: Array, weights: Array) -> list[Merge]:
     """Merges from the most similar pair of clusters to the least."""
     linkage, sizes = similarity.astype(np.float64), weights.astype(np.float64)

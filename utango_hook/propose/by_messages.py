@@ -10,7 +10,7 @@ from utango_hook.change.diff import Line
 from utango_hook.model.analysis import Analysis
 from utango_hook.model.arrays import Array
 from utango_hook.model.card import SHIPPED
-from utango_hook.model.cluster import cut, unit_weights
+from utango_hook.model.cluster import cut, pulls, unit_weights
 from utango_hook.model.features.messages import message_arrays
 from utango_hook.model.features.units import line_counts
 from utango_hook.model.loading import load_network
@@ -76,10 +76,9 @@ def _labels(proposer: Proposer, evidence: Array, wanting: list[int]) -> list[int
     analysis, (size, count) = proposer.analysis, evidence.shape
     if size < 2:
         return (wanting or [0])[:size]
-    weights = unit_weights(line_counts(analysis.features.arrays))
-    weights = weights / weights.sum()
-    pull = _AFFINITY * (analysis.prediction.similarity - analysis.card.threshold)
-    pull = pull * np.outer(weights, weights)
+    lines = line_counts(analysis.features.arrays)
+    weights = unit_weights(lines) / unit_weights(lines).sum()
+    pull = _AFFINITY * pulls(analysis.prediction.similarity, lines, analysis.card.threshold)
     unit_of = positions(unit.lines for unit in analysis.units)
     pairs = {(unit_of.get(need.first, 0), unit_of.get(need.then, 0)) for need in proposer.needs}
     for a, b in pairs:

@@ -34,6 +34,11 @@ def _by_name(delta: Delta) -> Iterator[Need]:
     for node in delta.nodes:
         for name in node.defines:
             labels[_home(node), name].add(node.label)
+    versions = defaultdict(list)
+    for old, new, link, _ in delta.edges:
+        if link is Link.VERSION and old.kind is new.kind is Kind.FUNCTION:
+            versions[old].append(new)
+            versions[new].append(old)
 
     @cache
     def line_with(node: Node, name: bytes) -> Line | None:
@@ -43,6 +48,16 @@ def _by_name(delta: Delta) -> Iterator[Need]:
     def known(file: int, side: int) -> set[bytes]:
         return set(names(b"".join(change.files[file].versions[side])))
 
+    def is_one_sided(source: Node, target: Node, name: bytes) -> bool:
+        side, function = source.label, _function_of(source)
+        if name != source.name and any(line_with(other, name) for other in versions[source]):
+            return False  # A parameter that a changed signature keeps.
+        if source.is_local and function not in target.lineage():
+            # A member that is set here may be declared anywhere, or set by the user too.
+            return name not in target.defines and name not in known(source.file, 1 - side)
+        return labels[_home(source), name] <= {side}
+
+    found: dict[tuple[Line, bytes], list[tuple[Node, Line]]] = defaultdict(list)
     for source, target, link, name in delta.edges:
         side = source.label
         if link in (Link.FLOW, Link.VERSION) or target.label != side or not target.lines:
@@ -51,16 +66,31 @@ def _by_name(delta: Delta) -> Iterator[Need]:
         name = source.name if is_inside else name
         definition = line_with(source, name)
         use = target.lines[0] if is_inside else line_with(target, name)
-        is_one_sided = labels[_home(source), name] <= {side}
-        if not definition or not use or not is_one_sided or (is_inside and source.kind is Kind.KEY):
+        if not definition or not use or (is_inside and source.kind is Kind.KEY):
             continue
         # Across files only the name links the two, so one that was there already is a namesake.
-        if (
+        if is_one_sided(source, target, name) and (
             source.file == target.file
             or target.kind is Kind.IMPORT
             or name not in known(target.file, 1 - side)
         ):
-            yield _need(side, definition, use, name)
+            found[use, name].append((source, definition))
+    for (use, name), sources in found.items():
+        yield from (_need(use.side, line, use, name) for line in _likeliest(use, sources))
+
+
+def _likeliest(use: Line, sources: list[tuple[Node, Line]]) -> list[Line]:
+    """Of namesakes, those in the user's own file. Any one assignment makes a variable exist."""
+    sources = [own for own in sources if own[1].file == use.file] or sources
+    declared = [line for node, line in sources if not node.is_local]
+    return declared or [
+        min((line for _, line in sources), key=lambda n: abs(n.number - use.number))
+    ]
+
+
+def _function_of(node: Node) -> Node:
+    """The outermost, whose closures see its variables."""
+    return [node, *(outer for outer in node.lineage() if outer.kind is Kind.FUNCTION)][-1]
 
 
 def _home(node: Node) -> tuple[int, bytes]:

@@ -62,7 +62,7 @@ class Proposer:
         """The best split, supposing that there is one."""
         if len(self.analysis.units) < 2:
             return self.best_parts
-        parts = self.parts_of(self.analysis.judgement.labels)
+        parts = self._forced(self.analysis.judgement.labels)
         return parts if len(parts) > 1 else self.parts_for(2)
 
     def parts_for(self, count: int) -> Parts:
@@ -74,9 +74,15 @@ class Proposer:
                 break
             from utango_hook.model.cluster import cut
 
-            parts = self.parts_of(cut(self.analysis.judgement.merges, clusters))
+            parts = self._forced(cut(self.analysis.judgement.merges, clusters))
             best = parts if len(best) < len(parts) <= count else best
         return best
+
+    def _forced(self, labels: list[int]) -> Parts:
+        """Unasked, groups that need each other are taken for one concern. Asked, units move."""
+        from utango_hook.propose.cycles import without_cycles  # Late: it loads numpy.
+
+        return self.parts_of(without_cycles(self.analysis, labels, self.needs))
 
     def group(self, lines: frozenset[Line]) -> Group:
         message = self.convention.format(draft(self.analysis, lines))

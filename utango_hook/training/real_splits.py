@@ -19,7 +19,7 @@ from utango_hook.training.label_noise import are_one_concern
 _WITHIN_SECONDS = 180 * 24 * 3600
 _HELD = 0.75
 _MOSTLY = 0.5
-_LINES = range(4, 601)
+_LINES = range(4, 1001)
 _MOST_PARTS = 5
 _NOT_BY_HAND = re.compile(r"(?i)\[bot\]|\b(merge[ds]?|revert|backport|release|fixup|squash)\b")
 
@@ -65,6 +65,8 @@ def real_splits(source: CorpusRepo, history: History) -> Iterator[Case]:
         near = [own for own in later if len(paths(own)) <= 2 * len(paths(own) & files)]
         if len(near) < 2 or (left := texts(whole)).total() not in _LINES:
             continue
+        if any(own.subject == whole.subject and texts(own) == left for own in near):
+            continue  # It was only rebased.
         parts = {}
         for commit in near:
             if (held := left & texts(commit)).total() > max(_MOSTLY * texts(commit).total(), 1):
