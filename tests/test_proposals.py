@@ -16,6 +16,7 @@ from utango_hook.model.analysis import Analysis
 from utango_hook.model.card import SHIPPED
 from utango_hook.model.cluster import cut, merge_tree, vote
 from utango_hook.plan.order import Need, best_place, broken_files, unmet, workable
+from utango_hook.propose.cycles import without_cycles
 from utango_hook.propose.followers import followers_labels
 from utango_hook.propose.needs import needs_of
 from utango_hook.propose.subjects.convention import Convention, Draft
@@ -229,6 +230,51 @@ def test_a_new_file_lands_before_its_import():
 def test_groups_that_need_each_other_are_merged():
     text = "def ping():\n    pong()\ndef pong():\n    ping()\n"
     assert in_order({"a.py": ("", text)}, [1, 2], [3, 4]) == [[0, 1]]
+
+
+def two_functions(first, second):
+    return f"def save(job):\n    {first}\n\n\ndef load(job):\n    {second}\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        two_functions("job.state = job.state or 1", "job.state = job.state or 2"),
+        two_functions("size = job.size()", "size = job.size() - 1"),
+    ],
+)
+def test_namesakes_in_two_functions_do_not_need_each_other(text):
+    assert needs_of(Analysis(change_of({"a.py": (two_functions("a()", "b()"), text)})).delta) == []
+
+
+def test_a_changed_signature_is_needed_only_for_its_new_parameter():
+    old = "def send(self, data):\n    log()\n    open()\n    post()\n"
+    new = "def send(self, data, wait):\n    log(self, data)\n    open()\n    post(wait)\n"
+    needs = needs_of(Analysis(change_of({"a.py": (old, new)})).delta)
+    assert [(need.first.number, need.then.number, need.name) for need in needs] == [(1, 4, "wait")]
+
+
+def test_a_cycle_is_broken_by_moving_units_and_not_by_merging():
+    names = ["start", "step", "stop", "other"]
+    bodies = ["pass", "start()", "step()", "pass"]
+    text = "".join(f"def {name}():\n    {body}\n" for name, body in zip(names, bodies))
+    analysis = Analysis(change_of({"a.py": ("", text)}))
+    start, step, stop, other = without_cycles(analysis, [0, 1, 0, 1], needs_of(analysis.delta))
+    assert start <= step <= stop
+    assert len({start, step, stop, other}) == 2
+
+
+def test_a_very_large_change_still_lands_definitions_before_their_uses():
+    def module(call):
+        return "".join(f"def f{n}():\n    {call}\n    return {n}\n" for n in range(200))
+
+    files = {
+        "a.py": (module("pass"), module("tax()  # not rate")),
+        "b.py": ("", "def tax():\n    pass\n"),
+        "c.py": ("", "def rate():\n    pass\n"),
+    }
+    assert [own.is_sketched for own in Analysis(change_of(files)).delta.treatments] == [1, 0, 0]
+    assert in_order(files, 0, 1, 2) == [[1], [0], [2]]
 
 
 def test_a_cut_that_breaks_the_syntax_is_mended():

@@ -46,6 +46,8 @@ _ROLES = (
     (Role.DOC, r"\.(md|mdx|rst|adoc|txt|[1-8])$|/(docs?|documentation)/|/(readme|license|authors)"),
     (Role.SETTINGS, r"\.(json|ya?ml|toml|ini|cfg|xml|properties|conf|config)$|/\.[^/]+$"),
 )
+MAX_UNITS = 160
+
 _FOLLOWERS = (Role.LOCK, Role.GENERATED)
 _MAX_READ_BYTES = 24 << 20
 _MAX_HAND_EDITED_LINES = 2000
@@ -59,6 +61,7 @@ class Treatment(NamedTuple):
     is_read: bool = True  # Its lines become part of the graph.
     follows: bool = False  # It goes with the change that caused it, and not where the model says.
     bundle: str | None = None  # The folder or file whose lines are all placed as one.
+    is_sketched: bool = False  # It is one unit, so its functions' statements need no graph.
 
     @property
     def is_judged(self) -> bool:
@@ -68,6 +71,7 @@ class Treatment(NamedTuple):
 def classify(change: Change, ignored: Collection[int] = ()) -> list[Treatment]:
     bundles = _vendored_trees(change, ignored)
     unread = _beyond_the_budget(change, {*ignored, *bundles})
+    sketched = _most_fragmented(change, {*ignored, *bundles, *unread})
 
     def treatment(index: int, path: str) -> Treatment:
         if index in bundles:
@@ -75,7 +79,8 @@ def classify(change: Change, ignored: Collection[int] = ()) -> list[Treatment]:
         role, is_ignored = role_of(path), index in ignored
         if index in unread:
             return Treatment(role, False, role in _FOLLOWERS, bundle=path)
-        return Treatment(role, not is_ignored, is_ignored or role in _FOLLOWERS)
+        follows = is_ignored or role in _FOLLOWERS
+        return Treatment(role, not is_ignored, follows, is_sketched=index in sketched)
 
     return [treatment(index, file.path) for index, file in enumerate(change.files)]
 
@@ -93,6 +98,17 @@ def _beyond_the_budget(change: Change, skipped: set[int]) -> set[int]:
     )
     totals = accumulate(size for size, _ in sizes)
     return {index for (_, index), total in zip(sizes, totals) if total > _MAX_READ_BYTES}
+
+
+def _most_fragmented(change: Change, skipped: set[int]) -> set[int]:
+    """Scoring pairs is quadratic, so these files become one unit each."""
+    counts = [(len(f.hunks) or 1, n) for n, f in enumerate(change.files) if n not in skipped]
+    excess, found = sum(count for count, _ in counts) - MAX_UNITS, set()
+    for count, index in sorted(counts, reverse=True):
+        if excess > 0:
+            found.add(index)
+            excess -= count - 1
+    return found
 
 
 def _vendored_trees(change: Change, ignored: Collection[int]) -> dict[int, str]:

@@ -16,7 +16,7 @@ from utango_hook.git.ranges import Range
 from utango_hook.git.refs import pushed_to
 from utango_hook.git.repo import Repo
 from utango_hook.parallel import in_parallel
-from utango_hook.propose.verdict import verdict_on
+from utango_hook.propose.verdict import verdict_on, warning_on
 from utango_hook.settings import Settings
 
 _COMMITS_PER_WORKER = 6
@@ -116,9 +116,9 @@ def _judge(repo: Repo, settings: Settings, with_odds: bool, last: str, job: _Job
         raise UntangleError(
             f"{verdict.name}: {error}; or accept it with `Untangle: skip`"
         ) from None
-    plan = verdict_on(repo, base, change, settings, with_odds)
-    verdict = verdict._replace(probability=plan.probability)
-    if not plan.tangled:
+    plan = (verdict_on if with_odds else warning_on)(repo, base, change, settings)
+    verdict = verdict._replace(probability=plan.probability if plan else 0.0)
+    if not plan or not plan.tangled:
         return verdict
     later = read_between(repo, tip, last, pathspec([file.path for file in change.files]))
     edited = {file.old_path: file for file in later.files if file.hunks}

@@ -53,7 +53,7 @@ def _add_file(delta: Delta, index: int, file: FileChange, mentioned: set[bytes])
     root = Node(Kind.FILE, 0, 0, None)
     root.file, root.label = index, BOTH if file.old and file.new else NEW if file.new else OLD
     delta.nodes.append(root)
-    role, is_read, *_ = delta.treatments[index]
+    role, is_read, *_, is_sketched = delta.treatments[index]
     hunks = file.hunks if is_read else ()
     delta.places.append([places(file, hunk) for hunk in hunks])
     if not hunks:
@@ -64,7 +64,7 @@ def _add_file(delta: Delta, index: int, file: FileChange, mentioned: set[bytes])
     is_prose = role in (Role.DOC, Role.CHANGELOG) and not syntax
     graphs = []
     for side, tree in enumerate(trees_of(file, syntax.grammar) if syntax else (None, None)):
-        lines, focus = file.versions[side], Focus.on(file, side, mentioned)
+        lines, focus = file.versions[side], Focus.on(file, side, mentioned, is_sketched)
         graph = statement_graph(root, lines, focus, syntax, tree)
         if graph is None:
             graph = Graph([], [])

@@ -12,11 +12,12 @@ class Focus(NamedTuple):
     changed: list[int]
     marks: list[float]  # The changed lines, and between lines where only the other version has any.
     names: set[bytes]
+    is_sketch: bool = False
 
     @classmethod
-    def on(cls, file: FileChange, side: int, names: set[bytes]) -> "Focus":
+    def on(cls, file: FileChange, side: int, names: set[bytes], is_sketch: bool = False) -> "Focus":
         marks = [mark for hunk in file.hunks for mark in hunk[side] or [hunk[side].start - 0.5]]
-        return cls(file.numbers(side), marks, names)
+        return cls(file.numbers(side), marks, names, is_sketch)
 
     def touches(self, first: int, last: int, margin: int = 0) -> bool:
         index = bisect_left(self.marks, first - margin)

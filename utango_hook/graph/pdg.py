@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterable
+from itertools import groupby
 
 from tree_sitter import Node as Parsed
 from tree_sitter import Tree
 
+from utango_hook.change.words import names
 from utango_hook.graph.blocks import add_blocks
 from utango_hook.graph.near_change import Focus
 from utango_hook.graph.nodes import Edge, Graph, Kind, Link, Node
@@ -17,6 +19,9 @@ _NEAR_LINES = 40
 _MAX_OUTLINED_BYTES = 2000
 _MAX_EXITS = 8
 _TITLED_CALL = re.compile(rb"\s*[\w.]+[ (]+([\"'`])(.{1,120}?)\1")
+_NO_CODE = re.compile(rb'(?m)"[^"\n]*"|(?:^|\s)(?://|# |/\*).*')
+_CALLED = re.compile(rb"\b(\w++)\(")
+_MEMBER = re.compile(rb"\.(\w+)")
 
 
 def statement_graph(
@@ -97,7 +102,8 @@ class _Builder:
         """Away from the change, a statement matters only if the change uses what it defines."""
         kind = self.syntax.kinds.get(parsed.type)
         if kind in DEFINITIONS:
-            return defined_name(parsed, self.source) in self.focus.names
+            focus = self.focus
+            return not focus.is_sketch and defined_name(parsed, self.source) in focus.names
         is_short = parsed.end_byte - parsed.start_byte < _MAX_OUTLINED_BYTES
         return kind is Kind.IMPORT or (kind is None and is_short)
 
@@ -131,11 +137,28 @@ class _Builder:
         self.scope, self.breakable = Scope(self.graph, node), []
         for name in parameters:
             self.scope.declare(node, name)
-        self.sequence(parts, node, [node])
+        if self.focus.is_sketch and node.kind is Kind.FUNCTION and not node.is_local:
+            self._sketch(node, parts)
+        else:
+            self.sequence(parts, node, [node])
         sees_members = outer.owner.kind is not Kind.TYPE or self.syntax.language.implicit_self
         for user, name, link in self.scope.unresolved():
             (outer.use if sees_members else outer.pass_over)(user, name, link)
         self.scope, self.breakable = outer, breakable
+
+    def _sketch(self, function: Node, parts: list[Parsed]) -> None:
+        """Each run of changed lines in the body stands as one statement, read as plain text."""
+        if not parts:
+            return
+        start = max(parts[0].start_point[0], function.first) + 1
+        changed = self.focus.within(start, function.last)
+        for _, run in groupby(enumerate(changed), lambda own: own[1] - own[0]):
+            numbers = [number for _, number in run]
+            node = self.graph.add(Node(Kind.STATEMENT, numbers[0], numbers[-1], function))
+            text = _NO_CODE.sub(b"", b"".join(self.lines[node.first - 1 : node.last]))
+            node.calls, node.free = _CALLED.findall(text), _MEMBER.findall(text)
+            for name in dict.fromkeys(names(text)):
+                self.scope.use(node, name, Link.CALL if name in node.calls else Link.DATA)
 
     def _body(self, node: Node, parts: list[Parsed], since: int) -> list[Node]:
         if node.kind is Kind.BRANCH:

@@ -62,15 +62,15 @@ def _warning(
     repo: Repo, settings: "Settings", pending: "Callable[[], Pending | None]"
 ) -> list[str]:
     from utango_hook.change.reading import read_between
-    from utango_hook.propose.verdict import verdict_on
+    from utango_hook.propose.verdict import warning_on
 
     if not (found := pending()):
         return []
     base, change, amended = found
-    if not (plan := verdict_on(repo, base, change, settings)).tangled:
+    if not (plan := warning_on(repo, base, change, settings)):
         return []
     # An amended commit is judged whole, but a tangle that was let through once is not raised again.
-    if amended and verdict_on(repo, base, read_between(repo, base, amended), settings).tangled:
+    if amended and warning_on(repo, base, read_between(repo, base, amended), settings):
         return []
     from utango_hook.hook.advice import advice
 

@@ -1,17 +1,27 @@
 """Which steps are worth a commit. People leave a small one with the change that it came with."""
 
 from bisect import bisect_left
+from itertools import chain
 from typing import NamedTuple
 
 from utango_hook.change.diff import Change
-from utango_hook.mechanical.hints import FILE_RENAME
+from utango_hook.mechanical.hints import FILE_RENAME, HINTS
 from utango_hook.mechanical.kinds import COMMENTS, FORMAT, IMPORTS, KINDS, MOVE, RENAME
+
+_HIDING_LINES = 20
+_HIDING_SHARE = 0.6
 
 
 def size_of(change: Change) -> int:
     """In changed lines that are not blank."""
     paths = sum(bool(file.old and file.new and file.old_path != file.path) for file in change.files)
-    return FILE_RENAME * paths + sum(bool(change.text(line).strip()) for line in change.lines())
+    changed = (
+        lines[span.start - 1 : span.stop - 1]
+        for file in change.files
+        for hunk in file.hunks
+        for lines, span in zip(file.versions, hunk)
+    )
+    return FILE_RENAME * paths + sum(not line.isspace() for line in chain.from_iterable(changed))
 
 
 class Bar(NamedTuple):
@@ -42,6 +52,19 @@ USUAL = {
 BESIDE_ANOTHER = dict.fromkeys(KINDS, Bar(3, 0.15))
 ASKED = dict.fromkeys(KINDS, Bar(2, 0.2, 0.8))
 ANY = dict.fromkeys(KINDS, Bar(0))
+
+
+def hides_the_rest(size: int, total: int) -> bool:
+    """Whether steps of that size bury the other lines of a change."""
+    return size >= max(_HIDING_LINES, _HIDING_SHARE * total)
+
+
+def may_hide_the_rest(change: Change) -> bool:
+    """The hints are rough, so a third of what it takes will do."""
+    if not hides_the_rest(total := size_of(change), total):
+        return False
+    hinted = sum(HINTS[kind](change.files) for kind in KINDS if kind != COMMENTS)
+    return 3 * hinted >= _HIDING_SHARE * total
 
 
 def _beside(step: Change, rest: Change) -> float:

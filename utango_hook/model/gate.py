@@ -29,12 +29,10 @@ class Gate(NamedTuple):
 
 
 def is_plainly_focused(change: Change, card: Card, sensitivity: str) -> bool:
-    if not card.gate:
-        return False
     # Every tangle that the model learned from has code. Without, it takes releases for tangles.
     if not any(role_of(file.path) in (Role.SOURCE, Role.TEST) for file in change.files):
         return True
-    if not (evidence := glance_at(change)):
+    if not card.gate or not (evidence := glance_at(change)):
         return False
     gate = Gate(*card.gate)
     return gate.score(evidence) < gate.focused_below[sensitivity]

@@ -5,10 +5,10 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
 from utango_hook.change.diff import NEW, OLD, Line, file_lines
+from utango_hook.change.roles import MAX_UNITS
 from utango_hook.graph.delta import Delta
 from utango_hook.graph.nodes import Kind, Node
 
-MAX_UNITS = 160
 _MAX_SMALL_PIECES = 8
 _CONTAINERS = (Kind.FILE, Kind.TYPE, Kind.HEADING)
 
@@ -24,13 +24,15 @@ class Unit(NamedTuple):
 def find_units(delta: Delta, is_fine: bool = False) -> list[Unit]:
     """`is_fine` cuts between all statements, for a change that has to be split somehow."""
     units = []
-    whole: dict[str | int, Unit] = {}  # A bundle, or a file without lines.
+    whole: dict[str | int, Unit] = {}  # A bundle, or a file that is not cut.
     for file, hunks in enumerate(delta.places):
-        if not hunks and delta.treatments[file].is_judged:
-            unit = whole.setdefault(delta.treatments[file].bundle or file, Unit(file, 0, []))
+        treatment = delta.treatments[file]
+        if (not hunks or treatment.is_sketched) and treatment.is_judged:
+            unit = whole.setdefault(treatment.bundle or file, Unit(file, 0, []))
             if not unit.lines:
                 units.append(unit)
             unit.lines.extend(file_lines(file, delta.change.files[file]))
+            continue
         for hunk in range(len(hunks)):
             pieces = _pieces(delta, rows_of(delta, file, hunk), is_fine)
             units += [Unit(file, hunk, lines) for lines in pieces]

@@ -146,7 +146,7 @@ def from_document(
         if wrong:
             raise UntangleError(f"the plan {fault}: {describe(wrong, change)}; {way_out}")
     probability = document.get("probability")
-    probability = probability if isinstance(probability, int | float) else 0.0
+    probability = probability if isinstance(probability, float) and 0 <= probability <= 1 else 0.0
     return Plan(change, tuple(groups), document.get("tangled") is True, probability)
 
 

@@ -11,6 +11,7 @@ from utango_hook.mechanical.kinds import COMMENTS, FORMAT, IMPORTS, KINDS, PROMI
 from utango_hook.mechanical.steps import may_be_a_step, recognised
 from utango_hook.mechanical.worth import ANY, size_of
 from utango_hook.model.analysis import Analysis
+from utango_hook.model.gate import is_plainly_focused
 from utango_hook.plan.groups import Destination, Group, Plan
 from utango_hook.plan.order import Need, Parts
 from utango_hook.propose.context import Context
@@ -76,7 +77,14 @@ class Adviser:
 
     @property
     def is_tangled(self) -> bool:
-        return bool(self.layering.alarm) or (self.proposer.is_tangled and not is_sweep(self.whole))
+        """The gate is asked too, so that this agrees with the hook."""
+        return bool(self.layering.alarm) or (
+            self.proposer.is_tangled
+            and not is_sweep(self.whole)
+            and not is_plainly_focused(
+                self.whole, self.proposer.analysis.card, self.proposer.sensitivity
+            )
+        )
 
     @property
     def best_parts(self) -> Parts:

@@ -13,13 +13,11 @@ from utango_hook.graph.statement_names import DEFINITIONS, defined_name
 from utango_hook.mechanical.kinds import COMMENTS, RENAME, VERBS
 from utango_hook.mechanical.parsed import lineage, parsed_versions
 from utango_hook.mechanical.steps import Step
-from utango_hook.mechanical.worth import size_of
+from utango_hook.mechanical.worth import hides_the_rest, size_of
 from utango_hook.propose.bumps import Bump, is_mentioned, upgrades_the_tools
 from utango_hook.propose.context import Context
 from utango_hook.text import shortlist
 
-_LARGE = 20
-_SHARE = 0.6
 _NO_CODE = re.compile(
     rb"\s*(?:$|#|//|/?\*|import\b|from \S+ import"
     rb"|(?:pub )?(?:use|mod) |using |require\b|export .* from )"
@@ -46,9 +44,7 @@ def alarm_for(steps: list[Step], bumps: list[Bump], rest: Change, context: Conte
     hiding = [step for step in steps if step.kind != COMMENTS]
     size, other = sum(size_of(step.change) for step in steps), size_of(rest)
     where = shortlist(list(dict.fromkeys(place_at(*own) for own in real[:20])), 2)
-    if (hidden := sum(size_of(step.change) for step in hiding)) >= _LARGE and hidden >= _SHARE * (
-        size + other
-    ):
+    if hides_the_rest(sum(size_of(step.change) for step in hiding), size + other):
         verbs = " and ".join(VERBS[step.kind] for step in steps)
         verb = "changes" if other == 1 else "change"
         share = f"{size:,} of {size + other:,} changed lines only {verbs}"

@@ -12,27 +12,24 @@ from utango_hook.model.features.units import line_counts
 from utango_hook.plan.groups import positions
 from utango_hook.plan.order import Need
 
-_MOST_GROUPS = 4  # Every order of them is tried.
+MOST_GROUPS = 4  # Every order of them is tried.
 
 
 def without_cycles(analysis: Analysis, labels: list[int], needs: list[Need]) -> list[int]:
     """The labels that the model likes best, of those that some order of the groups can land in."""
     unit_of = positions(unit.lines for unit in analysis.units)
     pairs = {(unit_of[a], unit_of[b]) for a, b, _ in needs if a in unit_of and b in unit_of}
-    if len(groups := sorted(set(labels))) > _MOST_GROUPS:
-        return labels
     lines = line_counts(analysis.features.arrays)
     pull = pulls(analysis.prediction.similarity, lines, analysis.card.threshold)
 
     def candidates() -> Iterator[list[int]]:
         # With the order reversed too, uses follow their definitions instead of pulling them ahead.
         for links in (pairs, {(then, first) for first, then in pairs}):
-            for order in permutations(groups):
+            for order in permutations(set(labels)):
                 yield _pulled_ahead([order.index(label) for label in labels], links)
 
-    def merit(tried: list[int]) -> tuple[bool, bool, float]:
-        is_untouched = len(set(zip(tried, labels))) == len(set(tried)) == len(groups)
-        return is_untouched, len(set(tried)) > 1, pull[np.equal.outer(tried, tried)].sum()
+    def merit(tried: list[int]) -> tuple[bool, float]:
+        return len(set(tried)) > 1, pull[np.equal.outer(tried, tried)].sum()
 
     return max(candidates(), key=merit)
 

@@ -7,7 +7,6 @@ from utango_hook.change.diff import NEW, Line
 from utango_hook.change.roles import Role
 from utango_hook.model.analysis import Analysis
 from utango_hook.model.card import HIGH, LOW, MEDIUM
-from utango_hook.model.gate import is_plainly_focused
 from utango_hook.plan.groups import Group
 from utango_hook.plan.order import Need, Parts, workable
 from utango_hook.propose.followers import Held, followers_labels
@@ -44,8 +43,6 @@ class Proposer:
         """Code often needs the tests, CI or upgrade beside it, so those take stronger evidence."""
         if not self.analysis.is_alarming(self.sensitivity) or len(self.best_parts) < 2:
             return False
-        if is_plainly_focused(self.change, self.analysis.card, self.sensitivity):
-            return False  # The hook looks no further, and all verdicts agree.
         roles = [treatment.role for treatment in self.analysis.delta.treatments]
         held = [{roles[line.file] for line in part} for part in self.best_parts]
         others = [part for part, own in zip(self.best_parts, held) if own.isdisjoint(_LEADERS)]
@@ -80,9 +77,12 @@ class Proposer:
 
     def _forced(self, labels: list[int]) -> Parts:
         """Unasked, groups that need each other are taken for one concern. Asked, units move."""
-        from utango_hook.propose.cycles import without_cycles  # Late: it loads numpy.
+        from utango_hook.propose.cycles import MOST_GROUPS, without_cycles  # Late: it loads numpy.
 
-        return self.parts_of(without_cycles(self.analysis, labels, self.needs))
+        parts = self.parts_of(labels)
+        if len(parts) < len(set(labels)) <= MOST_GROUPS:
+            return self.parts_of(without_cycles(self.analysis, labels, self.needs))
+        return parts
 
     def group(self, lines: frozenset[Line]) -> Group:
         message = self.convention.format(draft(self.analysis, lines))

@@ -139,4 +139,4 @@ def example_of(whole: Change, case: Case, hops: int) -> Example | None:
     said = message_arrays(features.terms, case.subjects) if len(case.commits) > 1 else {}
     packed = zlib.compress(pickle.dumps(features.arrays | said), 1)
     brief = Case(case.repo, case.base, case.commits, subjects=case.subjects, split=case.split)
-    return Example(brief, packed, counts, features.clones, np.array(glance_at(change), np.float32))
+    return Example(brief, packed, counts, features.clones, np.array(glance_at(whole), np.float32))

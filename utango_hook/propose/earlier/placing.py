@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from utango_hook.change.diff import NEW, Line, file_lines, hunk_lines
+from utango_hook.change.roles import MAX_UNITS
 from utango_hook.model.arrays import Array
-from utango_hook.model.units import MAX_UNITS
 from utango_hook.plan.groups import Destination, Group, positions
 from utango_hook.propose.earlier.evidence import Evidence
 from utango_hook.propose.earlier.history import History, fixup_message

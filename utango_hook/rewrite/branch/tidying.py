@@ -19,7 +19,7 @@ from utango_hook.propose.context import context_for
 from utango_hook.propose.earlier.history import History, families, is_throwaway, worth_keeping
 from utango_hook.propose.earlier.placing import Placing
 from utango_hook.propose.layering import Layering
-from utango_hook.propose.verdict import verdict_on
+from utango_hook.propose.verdict import warning_on
 from utango_hook.propose.wishes import Wish, proposal_for
 from utango_hook.rewrite.branch.absorbing import settle
 from utango_hook.rewrite.branch.folding import fold, scratch_commits, with_fixups
@@ -144,12 +144,12 @@ class _Tidying:
         """A commit with a message of its own is split only if the hook would warn of it."""
         change = read_between(self._repo, before, piece.tree)
         is_accepted = "untangle:skip" in "".join(piece.message.lower().split())
+        plan = None
         if piece.is_throwaway and change.files:
             plan = proposal_for(self._context, change, Wish())[1]
-        elif (
-            is_accepted
-            or not (plan := verdict_on(self._repo, self._base, change, self._settings)).tangled
-        ):
+        elif not is_accepted:
+            plan = warning_on(self._repo, self._base, change, self._settings)
+        if not plan:
             yield piece
             return
         trees = build_trees(self._repo, before, plan.change, [group.lines for group in plan.groups])
