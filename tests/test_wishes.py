@@ -121,3 +121,16 @@ def test_neither_a_committed_file_nor_the_hook_runs_a_drafter(shop):
     shop.write({".untangle.toml": 'drafter = "touch .git/ran"'})
     assert "not a setting" in shop.refused("--yes")
     assert not (shop.root / ".git/ran").exists()
+
+
+def test_asking_divides_a_change_that_only_edits_comments():
+    notes = "".join(f"# Note {n} is about {{0}}.\n" for n in range(10)) + "x = 1\n"
+    topics = {"cart.py": ("prices", "taxes"), "mail.py": ("senders", "replies")}
+    files = {path: tuple(map(notes.format, own)) for path, own in topics.items()}
+    assert (len(subjects(files)), len(subjects(files, is_split=True))) == (1, 2)
+
+
+@pytest.mark.parametrize(("lock", "count"), [("yarn.lock", 2), ("go.sum", 1)])
+def test_a_lock_file_that_no_manifest_changed_can_be_split_off(lock, count):
+    files = {lock: ("left 1.0\n", "left 1.1\n"), "client.py": (CLIENT, FIXED)}
+    assert len(subjects(files, is_split=True)) == count

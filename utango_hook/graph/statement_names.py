@@ -132,7 +132,8 @@ _known: dict[tuple[Syntax, str, int, bytes], StatementNames] = {}
 def names_in(statement: Parsed, syntax: Syntax, source: bytes) -> StatementNames:
     """Most statements are in both versions of a file, and in the changes around this one."""
     start, end = statement.byte_range
-    if end - start > _MAX_KEPT_BYTES:
+    # How the parser recovers from an error depends on the text around it too.
+    if end - start > _MAX_KEPT_BYTES or statement.has_error:
         return StatementNames(statement, syntax, source)
     key = syntax, statement.type, statement.descendant_count, source[start:end]
     if not (found := _known.get(key)):

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from utango_hook.change import paths
 from utango_hook.change.roles import Role
 from utango_hook.graph.delta import Delta
-from utango_hook.propose.lock_files import causes_of, manifests_of
+from utango_hook.propose.lock_files import causes_of, is_refreshed, manifests_of
 
 Held = dict[int, Counter[int]]  # How many lines of each file have each label.
 
@@ -35,6 +35,8 @@ def followers_labels(delta: Delta, held: Held) -> dict[int, int]:
         ):
             pinning = [line.file for line in causes_of(delta.change, file) if line.file in held]
             return held[(pinning or named)[0]].most_common(1)[0][0]
+        if proposed and not manifests and is_refreshed(delta.change, file):
+            return held[file].most_common(1)[0][0]
 
         def closeness(cause: int) -> tuple[bool, bool, bool, int]:
             return (

@@ -44,6 +44,13 @@ def manifests_of(change: Change, lock: int) -> list[int]:
     return sorted(found, key=lambda index: paths[index].count("/"))
 
 
+def is_refreshed(change: Change, lock: int) -> bool:
+    """Whether it is a lock file that changes by itself. Go's follows the code's imports too."""
+    name = base_name(change.files[lock].path).lower()
+    is_known = any(re.fullmatch(locks, name) for locks in _MANIFESTS)
+    return is_known and not name.endswith(".sum") and not manifests_of(change, lock)
+
+
 def causes_of(change: Change, lock: int) -> list[Line]:
     """The manifests' changed lines that pin a package whose entry in the lock file changes."""
     if not (manifests := manifests_of(change, lock)):

@@ -5,16 +5,18 @@ from typing import NamedTuple
 
 from utango_hook.change.diff import Change
 from utango_hook.errors import UntangleError
+from utango_hook.mechanical.kinds import COMMENTS, FORMAT
 from utango_hook.mechanical.worth import ANY, ASKED, size_of
 from utango_hook.plan.groups import Plan
 from utango_hook.plan.order import Parts
 from utango_hook.propose.adviser import SORTS, Adviser
 from utango_hook.propose.claims import claim
 from utango_hook.propose.context import Context
-from utango_hook.propose.layering import layering_of
+from utango_hook.propose.layering import BUMP, layering_of
 
 _MOSTLY = 0.6
 _DOUBTFUL = 0.1
+_DIVISIBLE = {COMMENTS, FORMAT, BUMP}  # Half of a rename or a move would not work.
 
 
 class Wish(NamedTuple):
@@ -54,11 +56,11 @@ def proposal_for(context: Context, change: Change, wish: Wish) -> tuple[Adviser,
 
 def _may_hide_a_tangle(adviser: Adviser) -> bool:
     """Lifting a small layer off a large rest is seldom the split that was asked for."""
-    rest = size_of(adviser.layering.rest)
-    return (
-        rest > _MOSTLY * size_of(adviser.change)
-        and adviser.proposer.analysis.probability > _DOUBTFUL
-    )
+    odds = adviser.proposer.analysis.probability
+    if odds <= _DOUBTFUL or size_of(adviser.layering.rest) <= _MOSTLY * size_of(adviser.change):
+        return False
+    # If the odds halve without the layer, then it was the tangle.
+    return not adviser.layers or 2 * odds > adviser.context.analyse(adviser.whole).probability
 
 
 def _ever_finer(usual: Adviser) -> Iterator[Adviser]:
@@ -67,6 +69,9 @@ def _ever_finer(usual: Adviser) -> Iterator[Adviser]:
         layering = layering_of(change, context, bars)
         yield (asked := usual if layering == usual.layering else Adviser(context, change, layering))
     yield asked.finer()
+    sorts = {layer.sort for layer in usual.layering.before}
+    if sorts and sorts <= _DIVISIBLE and not usual.layering.rest.files:
+        yield usual.without(None)
 
 
 def _split_by(adviser: Adviser) -> Parts:

@@ -1,4 +1,4 @@
-"""The screen: commits on the left, the selected one's diff on the right."""
+"""The screen's keys, and the corrections that they make."""
 
 import asyncio
 from collections.abc import Callable, Iterator
@@ -7,29 +7,20 @@ from enum import Enum
 from functools import partial
 from typing import AnyStr, ClassVar
 
-from rich.text import Text
-from textual.app import ComposeResult, SuspendNotSupported
+from textual.app import SuspendNotSupported
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal
-from textual.screen import Screen
-from textual.widgets import OptionList, Static
 
 from utango_hook.change.diff import Line
 from utango_hook.change.paths import base_name
 from utango_hook.errors import UntangleError
-from utango_hook.forecast.ranking import Forecast, marker
-from utango_hook.plan.editing import Editing
 from utango_hook.plan.groups import Destination
 from utango_hook.plan.hunk_editing import as_in, hunk_text
 from utango_hook.plan.message_sheet import from_sheet, to_sheet
 from utango_hook.text import counted, printable
-from utango_hook.tui.commit_list import CommitList
-from utango_hook.tui.dialogs import Ask, Choose, Confirm, Help
-from utango_hook.tui.diff_view import DiffView
-from utango_hook.tui.key_bar import KeyBar
-from utango_hook.tui.notes import notes_for, summary
-from utango_hook.tui.outside import Drafts, Outside
-from utango_hook.tui.rows import Part, Row, Rows, is_stop
+from utango_hook.tui.dialogs import Choose, Confirm, Help
+from utango_hook.tui.notes import summary
+from utango_hook.tui.outside import Drafts
+from utango_hook.tui.panes import Panes
 
 _PAUSE_SECONDS = 0.7
 
@@ -39,7 +30,7 @@ class Outcome(Enum):
     STAGE = "stage"
 
 
-class Review(Screen[None]):
+class Review(Panes):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("1", "send(0)", "send", key_display="1-9"),
         *(Binding(str(number), f"send({number - 1})", show=False) for number in range(2, 10)),
@@ -72,26 +63,6 @@ class Review(Screen[None]):
         Binding("q", "app.quit", "quit"),
     ]
 
-    def __init__(self, editing: Editing, outside: Outside) -> None:
-        super().__init__()
-        self.editing, self._outside, self.change = editing, outside, editing.change
-        self.commits, self.diff = CommitList(), DiffView(self.change)
-        self.status = Static(id="status")
-        self._rows = Rows(self.change).of
-        self._doubts = editing.adviser.unsure(editing.parts)
-        self._forecasts: list[Forecast] = []
-        self._mark = marker(self.change, [])
-        self._query = self._unfinished_sheet = ""
-
-    @property
-    def current(self) -> int:
-        return self.commits.highlighted or 0
-
-    def compose(self) -> ComposeResult:
-        yield Horizontal(self.commits, self.diff)
-        yield self.status
-        yield KeyBar()
-
     def on_mount(self) -> None:
         plan = self.editing.plan
         grounds = plan.grounds[0].upper() + plan.grounds[1:]
@@ -115,11 +86,6 @@ class Review(Screen[None]):
         if self._outside.drafter:
             self._outside.drafter.stop()
 
-    async def _add_forecasts(self) -> None:
-        self._forecasts = await asyncio.to_thread(self._outside.forecast)
-        self._mark = marker(self.change, self._forecasts)
-        self._show_commits(self.current)
-
     async def _add_drafts(self, drafter: Drafts) -> None:
         """For each commit that stays as it is for a moment. Nothing changes under a question."""
         asked: set[tuple[object, frozenset[Line]]] = set()
@@ -136,9 +102,6 @@ class Review(Screen[None]):
             while not drafter.failure and before != (before := self.editing.parts):
                 await asyncio.sleep(_PAUSE_SECONDS)
         self._tell(f"! {drafter.failure}")
-
-    def on_option_list_option_highlighted(self, _: OptionList.OptionHighlighted) -> None:
-        self._show_diff()
 
     def action_send(self, target: int) -> None:
         self._send(self._chosen(), target)
@@ -165,29 +128,6 @@ class Review(Screen[None]):
             )
             if following:
                 self._go_to(following)
-
-    def _following(self, sent: frozenset[Line]) -> Row | None:
-        """The next line of the hunk after a line was sent, and otherwise the next hunk."""
-        rows, cursor = self.diff.rows, self.diff.cursor
-        for row in rows[cursor + 1 :]:
-            is_next = is_stop(row) or (row.part is rows[cursor].part is Part.LINE)
-            if is_next and not sent.issuperset(row.lines):
-                return row
-        return None
-
-    def _go_to(self, wanted: Row) -> None:
-        same = (n for n, row in enumerate(self.diff.rows) if row[::2] == wanted[::2])
-        self.diff.go_to(next(same, self.diff.cursor))
-
-    def action_hunk(self, step: int) -> None:
-        """From the list it opens the diff, and it goes on through the other commits."""
-        if self.diff.has_focus:
-            self._jump(is_stop, step)
-        self.diff.focus()
-
-    def action_full_width(self) -> None:
-        self.toggle_class("wide")
-        self.diff.focus()
 
     def action_keep_whole(self) -> None:
         self.editing.keep_whole()
@@ -292,30 +232,6 @@ class Review(Screen[None]):
         else:
             self._tell(f"Nothing to {'undo' if step < 0 else 'redo'}.")
 
-    def action_search(self) -> None:
-        def search(answer: str) -> None:
-            self._query = answer.lower() or self._query
-            self.action_find()
-
-        self._ask("Search the changed lines and paths", "", search)
-
-    def action_find(self) -> None:
-        def matches(row: Row) -> bool:
-            return row.part is not Part.HUNK and self._query in row.text(self.change).lower()
-
-        if self._query:
-            self._tell(
-                "f finds the next." if self._jump(matches) else f"No change has `{self._query}`."
-            )
-
-    def action_next_unsure(self) -> None:
-        unsure = self._unsure()
-
-        def starts_doubt(row: Row) -> bool:
-            return is_stop(row) and not unsure.isdisjoint(row.lines)
-
-        self._tell("" if self._jump(starts_doubt) else "The model is unsure of nothing here.")
-
     def action_help(self) -> None:
         self.app.push_screen(Help())
 
@@ -357,60 +273,3 @@ class Review(Screen[None]):
     def _reword(self, messages: dict[int, str]) -> None:
         self.editing.reword(messages)
         self._show(self.current, "", self.diff.cursor)
-
-    def _ask(self, question: str, start: str, then: Callable[[str], None]) -> None:
-        self.app.push_screen(
-            Ask(question, start), lambda answer: None if answer is None else then(answer)
-        )
-
-    def _jump(self, wanted: Callable[[Row], bool], step: int = 1) -> bool:
-        """To the next such row, on through the later commits and round to this one again."""
-        parts = self.editing.parts
-        for offset in range(len(parts) + 1):
-            index = (self.current + step * offset) % len(parts)
-            rows = self._rows(parts[index])
-            for position in range(len(rows))[None if offset else self.diff.cursor :: step][
-                not offset :
-            ]:
-                if rows[position].lines and wanted(rows[position]):
-                    with self.commits.prevent(OptionList.OptionHighlighted):
-                        self.commits.highlighted = index
-                    self._show_diff(position)
-                    self.diff.focus()
-                    return True
-        return False
-
-    def _unsure(self) -> set[Line]:
-        return self._doubts - self.editing.pinned
-
-    def _show_commits(self, current: int) -> list[list[str]]:
-        """Gives the notes that it shows."""
-        groups = self.editing.plan.groups
-        notes = notes_for(self.editing, self._outside, self._unsure(), self._mark)
-        self.commits.show(self.change, groups, notes, min(current, len(groups) - 1))
-        self.commits.border_title = counted(len(groups), "commit")
-        return notes
-
-    def _show(self, current: int, news: str, cursor: int | None = None) -> None:
-        if self.change is not self.editing.change:
-            self.change, cursor = self.editing.change, None
-            self._rows, self._mark = Rows(self.change).of, marker(self.change, self._forecasts)
-            self._doubts = self.editing.adviser.unsure(self.editing.parts)
-        notes = self._show_commits(current)
-        self._show_diff(cursor)
-        self._unfinished_sheet = ""
-        warnings = [
-            f"! Commit {n} {t[2:]}." for n, own in enumerate(notes, 1) for t in own if t[0] == "!"
-        ]
-        self._tell(warnings[0] if warnings else news)
-
-    def _show_diff(self, cursor: int | None = None) -> None:
-        group = self.editing.plan.groups[self.current]
-        self.diff.border_title = Text(printable(f"{self.current + 1}: {group.subject}"))
-        rows = self._rows(group.lines)
-        first = next(position for position, row in enumerate(rows) if is_stop(row))
-        self.diff.show(self.change, rows, self._unsure(), first if cursor is None else cursor)
-
-    def _tell(self, news: str) -> None:
-        look = "bold red" if news.startswith("!") else ""
-        self.status.update(Text(" " + printable(news), look), layout=False)
