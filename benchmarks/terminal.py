@@ -17,7 +17,7 @@ class Terminal:
         self._process = subprocess.Popen(command, cwd=folder, **streams)
         os.close(theirs)
 
-    def __enter__(self) -> "Terminal":
+    def __enter__(self) -> Terminal:
         return self
 
     def __exit__(self, *_: object) -> None:

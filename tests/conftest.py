@@ -6,7 +6,17 @@ from sandbox import Sandbox
 
 from utango_hook.demo import make_repo
 
-_FOREIGN = ("GIT_", "GITHUB_", "GITLAB_", "CI_", "PRE_COMMIT", "UNTANGLE", "XDG_", "TMUX")
+_FOREIGN = (
+    "PYTHONSAFEPATH",
+    "GIT_",
+    "GITHUB_",
+    "GITLAB_",
+    "CI_",
+    "PRE_COMMIT",
+    "UNTANGLE",
+    "XDG_",
+    "TMUX",
+)
 
 
 @pytest.fixture(autouse=True)

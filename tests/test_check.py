@@ -91,12 +91,13 @@ def test_missing_history_is_an_error_that_names_the_fix(pull, options):
     assert "fetch-depth: 0" in shallow.refused("check", "HEAD")
 
 
-def test_a_long_range_keeps_its_order(repo):
-    start = repo.commit({})
+def test_a_long_range_keeps_its_order_and_imports_no_file_of_the_checkout(repo):
+    start = repo.commit({"multiprocessing.py": "open('ran', 'w')\n"})
     for number in range(14):
         repo.commit({"a": f"{number}\n", "b": f"{number}\n"}, str(number))
     report = json.loads(repo.git("untangle", "check", f"{start}..", "--format", "json"))
     assert [commit["subject"] for commit in report["commits"]] == list(map(str, range(14)))
+    assert not (repo.root / "ran").exists()
 
 
 def test_annotations_are_on_the_lines_of_the_last_commit(pull):

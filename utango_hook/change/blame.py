@@ -18,7 +18,7 @@ class Edit(NamedTuple):
     hunks: list[tuple[int, int, int]]
 
     @classmethod
-    def of(cls, pair: Pair, hunks: tuple[Hunk, ...]) -> "Edit":
+    def of(cls, pair: Pair, hunks: tuple[Hunk, ...]) -> Edit:
         spans = [(removed.start - 1, len(removed), len(added)) for removed, added in hunks]
         return cls(pair.old.path if pair.old else pair.path, pair.path, spans)
 

@@ -29,7 +29,7 @@ def read_between(repo: Repo, base: str | None, tip: str, paths: Collection[str] 
     return _read(repo, tree_diff(repo, base, tip, paths, MAX_TEXT_BYTES))
 
 
-def read_each(repo: Repo, commits: "Sequence[Commit]") -> list[Change]:
+def read_each(repo: Repo, commits: Sequence[Commit]) -> list[Change]:
     """Git works on several at once, since it takes longer to start than to answer."""
     from concurrent.futures import ThreadPoolExecutor  # Late: the hook has no use for it.
 

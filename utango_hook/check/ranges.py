@@ -78,7 +78,7 @@ def _on_github(repo: Repo, file: Path) -> Range:
         if queue := event.get("merge_group"):
             return range_between(repo, [queue["base_sha"]], queue["head_sha"])
         return _pushed(repo, event["before"], event["after"], event.get("ref"), default)
-    except (ValueError, KeyError, TypeError, AttributeError):
+    except ValueError, KeyError, TypeError, AttributeError:
         raise UntangleError(
             f"{file} is not a pull request or a push; give a range, as A..B"
         ) from None

@@ -30,13 +30,13 @@ class Past(NamedTuple):
     folders: dict[str, Churn]
     files: dict[str, list[Revision]]
 
-    def of(self, wanted: list[str]) -> "Past":
+    def of(self, wanted: list[str]) -> Past:
         folders = {folder: self.folders.get(folder, []) for folder in map(paths.folder, wanted)}
         return self._replace(folders=folders, files={p: self.files.get(p, []) for p in wanted})
 
 
 def features_of(
-    path: str, definitions: "list[Definition]", past: Past, now: int
+    path: str, definitions: list[Definition], past: Past, now: int
 ) -> list[list[float]]:
     """The first is the logarithm of the token count, which is the exposure."""
     revisions, nearby = past.files.get(path, []), past.folders.get(paths.folder(path), [])

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
-from typing import TypeVar
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -16,7 +15,6 @@ from utango_hook.model.runtime import open_session
 INPUT_TOKENS = 128
 
 Piece = tuple[int, ...]
-Vector = TypeVar("Vector")
 
 
 def pieces_of(definitions: Sequence[Definition], tokenizer: Tokenizer) -> list[list[Piece]]:
@@ -46,7 +44,7 @@ def padded_batches(
         yield batch, ids, mask.astype(np.int64)
 
 
-def vectors_of(
+def vectors_of[Vector](
     pieces: list[list[Piece]], encode: Callable[[Array, Array], Iterable[Vector]]
 ) -> list[list[Vector]]:
     """A piece is encoded once, though a method and its class both have it."""

@@ -82,7 +82,7 @@ class Encoding(NamedTuple):
     name: str
 
     @classmethod
-    def of(cls, repo: Repo) -> "Encoding":
+    def of(cls, repo: Repo) -> Encoding:
         return cls(repo.ask("config", "i18n.commitEncoding") or "UTF-8")
 
     def encode(self, text: str) -> bytes:

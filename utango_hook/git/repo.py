@@ -41,7 +41,7 @@ class Repo(NamedTuple):
     version: tuple[int, ...] = _OLDEST_GIT
 
     @classmethod
-    def find(cls, start: str = ".") -> "Repo":
+    def find(cls, start: str = ".") -> Repo:
         if not os.path.isdir(start):
             raise UntangleError(f"{start} is not a folder; give the path of a git repository")
         environment = dict(os.environ)
@@ -82,10 +82,10 @@ class Repo(NamedTuple):
     def is_bare(self) -> bool:
         return self.root == os.path.realpath(self.git_dir)
 
-    def using(self, **variables: str) -> "Repo":
+    def using(self, **variables: str) -> Repo:
         return self._replace(environment={**self.environment, **variables})
 
-    def configured(self, settings: Mapping[str, str]) -> "Repo":
+    def configured(self, settings: Mapping[str, str]) -> Repo:
         """With these over the user's git config, also in the programs that git starts."""
         count = int(self.environment.get("GIT_CONFIG_COUNT") or 0)
         variables = {"GIT_CONFIG_COUNT": str(count + len(settings))}
@@ -107,7 +107,7 @@ class Repo(NamedTuple):
             return found
         raise UntangleError("no shell was found; put the folder of git's `sh` on PATH")
 
-    def start(self, *arguments: str) -> "subprocess.Popen[bytes]":
+    def start(self, *arguments: str) -> subprocess.Popen[bytes]:
         return subprocess.Popen(
             [self.git, *arguments],
             cwd=self.root,

@@ -15,7 +15,7 @@ class Focus(NamedTuple):
     is_sketch: bool = False
 
     @classmethod
-    def on(cls, file: FileChange, side: int, names: set[bytes], is_sketch: bool = False) -> "Focus":
+    def on(cls, file: FileChange, side: int, names: set[bytes], is_sketch: bool = False) -> Focus:
         marks = [mark for hunk in file.hunks for mark in hunk[side] or [hunk[side].start - 0.5]]
         return cls(file.numbers(side), marks, names, is_sketch)
 

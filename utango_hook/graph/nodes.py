@@ -43,7 +43,7 @@ class Node:
         *("defines", "calls", "free", "file", "label", "lines"),
     )
 
-    def __init__(self, kind: Kind, first: int, last: int, parent: "Node | None") -> None:
+    def __init__(self, kind: Kind, first: int, last: int, parent: Node | None) -> None:
         self.kind, self.first, self.last, self.parent = kind, first, last, parent
         self.name = b""
         self.is_local: bool = parent is not None and (
@@ -56,13 +56,13 @@ class Node:
         self.label = BOTH
         self.lines: list[Line] = []  # The changed lines that belong to it.
 
-    def lineage(self) -> Iterator["Node"]:
+    def lineage(self) -> Iterator[Node]:
         node: Node | None = self
         while node:
             yield node
             node = node.parent
 
-    def scope(self) -> "Node | None":
+    def scope(self) -> Node | None:
         """The innermost named function, type, heading or key that this is or lies in."""
         return next((node for node in self.lineage() if node.name), None)
 

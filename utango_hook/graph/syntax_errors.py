@@ -63,7 +63,7 @@ def is_rejected(path: str, content: bytes) -> bool:
     """By the language's own parser, where Python comes with one."""
     try:
         _STRICT.get(extension(path), len)(content)
-    except (SyntaxError, ValueError, LookupError, RecursionError, MemoryError, expat.ExpatError):
+    except SyntaxError, ValueError, LookupError, RecursionError, MemoryError, expat.ExpatError:
         return True
     return False
 

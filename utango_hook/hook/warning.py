@@ -58,9 +58,7 @@ def _run_within_budget(start: float) -> bool:
     return bool(lines) and settings.mode == "block"
 
 
-def _warning(
-    repo: Repo, settings: "Settings", pending: "Callable[[], Pending | None]"
-) -> list[str]:
+def _warning(repo: Repo, settings: Settings, pending: Callable[[], Pending | None]) -> list[str]:
     from utango_hook.change.reading import read_between
     from utango_hook.propose.verdict import warning_on
 

@@ -53,7 +53,7 @@ def dialect_of(path: str) -> str | None:
     return _FAMILIES.get(name, name) if name else _DATA.get(extension(path))
 
 
-def parsed_versions(file: FileChange) -> "tuple[Parsed, Parsed] | None":
+def parsed_versions(file: FileChange) -> tuple[Parsed, Parsed] | None:
     """None for a file that we have no grammar for, or that is too hard to parse."""
     if not (dialect := dialect_of(file.path)) or dialect != dialect_of(file.old_path or file.path):
         return None

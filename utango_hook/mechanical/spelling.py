@@ -25,7 +25,7 @@ _C_TOKEN = re.compile(
 )
 
 
-def spelling(parsed: "Parsed", node: Node, type: str) -> Hashable:
+def spelling(parsed: Parsed, node: Node, type: str) -> Hashable:
     text, dialect = parsed.text(node), parsed.dialect
     if not node.is_named or type == "preproc_directive":
         return type, b"".join(text.split())
@@ -56,7 +56,7 @@ def spelling(parsed: "Parsed", node: Node, type: str) -> Hashable:
     return type, text
 
 
-def _with_plain_fields(parsed: "Parsed", string: Node) -> bytes:
+def _with_plain_fields(parsed: Parsed, string: Node) -> bytes:
     """The code inside a string is laid out like any other. In `f"{a = }"` its text is printed."""
     pieces: list[bytes] = []
     position = string.start_byte
@@ -74,7 +74,7 @@ def _with_plain_fields(parsed: "Parsed", string: Node) -> bytes:
     return b"".join([*pieces, parsed.source[position : string.end_byte]])
 
 
-def _concatenation(parsed: "Parsed", node: Node) -> Hashable:
+def _concatenation(parsed: Parsed, node: Node) -> Hashable:
     """Python's formatters join such strings where they fit on one line."""
     texts = [
         _with_plain_fields(parsed, own) for own in node.children if own.type != "line_continuation"

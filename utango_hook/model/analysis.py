@@ -45,18 +45,18 @@ class Analysis:
         return [profile_of(self.delta, unit) for unit in self.units]
 
     @cached_property
-    def features(self) -> "Features":
+    def features(self) -> Features:
         from utango_hook.model.features.extract import extract
 
         return extract(self.delta, self.profiles, self._recent_edits(), self.card.hops)
 
     @cached_property
-    def prediction(self) -> "Prediction":
+    def prediction(self) -> Prediction:
         arrays = self.features.arrays  # First, as the network may still be loading.
         return load_network(self.model).predict(arrays)
 
     @cached_property
-    def judgement(self) -> "Judgement":
+    def judgement(self) -> Judgement:
         from utango_hook.model.judgement import judge
 
         return judge(self.prediction, self.features.arrays, self.features.clones, self.card)

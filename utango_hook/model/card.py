@@ -56,7 +56,7 @@ def read_settings_file(folder: str, name: str) -> dict[str, Any]:
                 "upgrade git-untangle"
             )
         return fields
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         raise damaged(folder, name) from None
 
 

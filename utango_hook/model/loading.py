@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 @cache
-def start_loading(folder: str) -> "Callable[[], Network]":
+def start_loading(folder: str) -> Callable[[], Network]:
     """The file is read while the runtime is imported. Calling the result waits for the network."""
     content = in_background(lambda: read_checked(folder, NETWORK_FILE, read_card(folder).checksum))
     from utango_hook.model.runtime import Network
@@ -20,5 +20,5 @@ def start_loading(folder: str) -> "Callable[[], Network]":
     return in_background(lambda: Network(content()))
 
 
-def load_network(folder: str) -> "Network":
+def load_network(folder: str) -> Network:
     return start_loading(folder)()

@@ -78,10 +78,10 @@ class Plan(NamedTuple):
     def in_effect_order(self) -> list[Group]:
         return sorted(self.groups, key=lambda group: max(group.destination, Destination.NEW_COMMIT))
 
-    def without_empty_groups(self) -> "Plan":
+    def without_empty_groups(self) -> Plan:
         return self._replace(groups=tuple(group for group in self.groups if group.lines))
 
-    def on(self, whole: Change) -> "Plan":
+    def on(self, whole: Change) -> Plan:
         """As near as whole lines of the undivided change come to it. A group may get none."""
         if self.change.files == whole.files:
             return self

@@ -173,19 +173,19 @@ class Adviser:
     def sort_of(self, lines: frozenset[Line]) -> str | None:
         return layer.sort if (layer := self.layers.get(lines)) and layer.sort in SORTS else None
 
-    def without(self, sort: str | None) -> "Adviser":
+    def without(self, sort: str | None) -> Adviser:
         """With that layer, or with all of them, back among the rest."""
         kept = {layer.sort for layer in self.layers.values()} - {sort} if sort else ()
         layering = layering_of(self.whole, self.context, ANY, set(SORTS).difference(kept))
         return Adviser(self.context, self.whole, layering)
 
-    def over(self, change: Change) -> "Adviser":
+    def over(self, change: Change) -> Adviser:
         """For the same change in other layers."""
         if change == self.change:
             return self
         return Adviser(self.context, self.whole, layering_in(change, self.context))
 
-    def finer(self) -> "Adviser":
+    def finer(self) -> Adviser:
         """One that cuts between the statements of a hunk."""
         analysis = self.context.analyse(self.layering.rest, is_fine=True)
         return Adviser(self.context, self.whole, self.layering, analysis)

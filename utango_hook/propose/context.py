@@ -29,7 +29,7 @@ class Context(NamedTuple):
     def mentions(self, change: Change) -> Mentions:
         return partial(self.is_used, set(change.old_paths))
 
-    def analyse(self, change: Change, is_fine: bool = False) -> "Analysis":
+    def analyse(self, change: Change, is_fine: bool = False) -> Analysis:
         history = in_background(partial(self.edits, change.old_paths))
         from utango_hook.model.analysis import Analysis  # Late: most commits stop at the gate.
         from utango_hook.model.loading import start_loading
@@ -47,7 +47,7 @@ def context_for(
     subjects = cache(partial(recent_subjects, repo, base))
 
     @cache
-    def other_files() -> "OtherFiles":
+    def other_files() -> OtherFiles:
         from utango_hook.propose.other_files import OtherFiles  # Late: only a rename asks.
 
         return OtherFiles(repo, base)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from utango_hook.plan.groups import Plan
 
 
-def warning_on(repo: Repo, base: str | None, change: Change, settings: Settings) -> "Plan | None":
+def warning_on(repo: Repo, base: str | None, change: Change, settings: Settings) -> Plan | None:
     """The split of a tangled change, and None for any other."""
     is_focused = is_plainly_focused(change, read_card(settings.model), settings.sensitivity)
     if is_focused and not _may_alarm(change):
@@ -24,7 +24,7 @@ def warning_on(repo: Repo, base: str | None, change: Change, settings: Settings)
 
 def verdict_on(
     repo: Repo, base: str | None, change: Change, settings: Settings, asks_model: bool = True
-) -> "Plan":
+) -> Plan:
     """It has groups only if the change is tangled."""
     from utango_hook.plan.groups import Plan
     from utango_hook.propose.context import context_for

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from utango_hook.change.diff import Change
 from utango_hook.errors import UntangleError
-from utango_hook.mechanical.kinds import COMMENTS, FORMAT
+from utango_hook.mechanical.kinds import COMMENTS
 from utango_hook.mechanical.worth import ANY, ASKED, size_of
 from utango_hook.plan.groups import Plan
 from utango_hook.plan.order import Parts
@@ -16,7 +16,7 @@ from utango_hook.propose.layering import BUMP, layering_of
 
 _MOSTLY = 0.6
 _DOUBTFUL = 0.1
-_DIVISIBLE = {COMMENTS, FORMAT, BUMP}  # Half of a rename or a move would not work.
+_DIVISIBLE = {COMMENTS, BUMP}  # Any other layer is one edit throughout.
 
 
 class Wish(NamedTuple):

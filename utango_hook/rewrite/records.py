@@ -70,7 +70,7 @@ def read_record(repo: Repo, name: str) -> Record | None:
         version = record["version"]
     except FileNotFoundError:
         return None
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         raise _damaged(repo, name) from None
     if version != VERSION:
         raise UntangleError(f"{file.name} was written by a later release; upgrade git-untangle")

@@ -71,5 +71,5 @@ def _read(repo: Repo, ref: str) -> Record:
     [commit] = read_commits(repo, "-1", ref)
     try:
         return dict(json.loads(commit.message.partition("\n\n")[2]))
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise UntangleError(f"{ref} is damaged; remove it with `git update-ref -d {ref}`") from None

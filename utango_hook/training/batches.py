@@ -85,9 +85,12 @@ def inputs_of(changes: Sequence[dict[str, Array]]) -> Inputs:
         }
         shifted.append(change | moved)
         nodes += len(change["node_types"])
-    join = {name: _padded if name in PADDED else np.concatenate for name in Inputs._fields}
-    tensors = [torch.from_numpy(how([c[name] for c in shifted])) for name, how in join.items()]
-    return Inputs(*map(widened, tensors))
+
+    def joined(name: str) -> Tensor:
+        arrays = [change[name] for change in shifted]
+        return torch.from_numpy(_padded(arrays) if name in PADDED else np.concatenate(arrays))
+
+    return Inputs(*(widened(joined(name)) for name in Inputs._fields))
 
 
 def widened(tensor: Tensor) -> Tensor:

@@ -63,7 +63,7 @@ def read_cases(path: Path) -> list[Case]:
         if line.strip():
             try:
                 cases.append(_parse(line))
-            except (ValueError, KeyError, TypeError, AttributeError):
+            except ValueError, KeyError, TypeError, AttributeError:
                 raise UntangleError(
                     f"{path}, line {number}: expected a JSON object with repo, base and commits"
                 ) from None

@@ -53,7 +53,7 @@ def config_with(name: str, changes: list[str]) -> Config:
             raise UntangleError(f"`{key}` is not a setting; the settings are {', '.join(known)}")
         try:
             value = type(known[key])(json.loads(text.lower()))
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             raise UntangleError(f"write `{key}` as in {key}={json.dumps(known[key])}") from None
         config = replace(config, **{key: value})
     return config

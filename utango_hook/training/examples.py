@@ -68,7 +68,6 @@ def load_examples(cases: list[Case], clones: Path, store: Path, hops: int) -> li
     shards = list(_shards(cases))
     files = [store / _shard_name(shard, hops) for shard in shards]
     missing = [job for job in zip(shards, files, strict=True) if not job[1].exists()]
-    gc.freeze()  # Or each worker would walk through every case after each shard.
     for _ in in_parallel(partial(_write_shard, clones, hops), missing, "Building graphs"):
         pass
     return [example for file in files for example in pickle.loads(file.read_bytes())]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import Enum
 from functools import partial
-from typing import AnyStr, ClassVar
+from typing import ClassVar
 
 from textual.app import SuspendNotSupported
 from textual.binding import Binding, BindingType
@@ -256,7 +256,7 @@ class Review(Panes):
         except (UntangleError, SuspendNotSupported) as error:
             self._tell(f"! {error}")
 
-    def _suspended(self, edit: Callable[[], AnyStr]) -> AnyStr:
+    def _suspended[Edited](self, edit: Callable[[], Edited]) -> Edited:
         # An error must not pass through `suspend`, which would then never resume.
         with self.app.suspend():
             try:

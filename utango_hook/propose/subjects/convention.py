@@ -24,7 +24,7 @@ class Convention(NamedTuple):
     capital: bool = True
 
     @classmethod
-    def of(cls, subjects: list[str]) -> "Convention":
+    def of(cls, subjects: list[str]) -> Convention:
         prefixed = [match for match in map(_PREFIX.match, subjects) if match]
         typed = [match for match in prefixed if match[1].lower() in _TYPES]
         if 2 * len(typed) > len(subjects):

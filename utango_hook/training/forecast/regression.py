@@ -89,7 +89,7 @@ class Regression:
         self.encoder = Encoder(recipe.encoder) if recipe.encoder else None
         self.head = Head(self.encoder.width if self.encoder else 1, recipe)
 
-    def fit(self, samples: Sequence[Sample]) -> "Regression":
+    def fit(self, samples: Sequence[Sample]) -> Regression:
         """The counts first, and then the text on what they leave unexplained.
 
         How busy a repository's year will be is mostly chance, and it would drown what sets one
