@@ -30,7 +30,7 @@ _MOST_SINGLES = 800  # They teach only the verdict.
 _MOST_VALIDATING = 150
 _MAX_SKIPPED = 150
 _MOST_REWRITTEN = 0.34
-_USUAL_COST = 160  # In changed lines. Larger cases are thinned out, as they are slow to build.
+_USUAL_COST = 90  # In changed lines. Larger cases are thinned out, as they are slow to build.
 _BYTES_PER_COST = 800
 
 _Chain = list[Logged]
