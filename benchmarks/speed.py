@@ -1,5 +1,6 @@
 """Time whole processes on real changes, as ratios within one run, with peak memory."""
 
+import compileall
 import json
 import os
 import random
@@ -311,6 +312,7 @@ if __name__ == "__main__":
     parser.add_argument("--clones", type=Path, required=True)
     parser.add_argument("--peer", default=shutil.which("git-split"))
     options = parser.parse_args()
+    compileall.compile_dir(CORPUS.with_name("utango_hook"), quiet=1)  # As an installation does.
     print("| work | target | measured |\n|---|---|---|")
     with TemporaryDirectory() as scratch:
         benchmark = Benchmark(options.clones.resolve(), options.peer, scratch)

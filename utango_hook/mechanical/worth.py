@@ -60,11 +60,11 @@ def hides_the_rest(size: int, total: int) -> bool:
 
 
 def may_hide_the_rest(change: Change) -> bool:
-    """The hints are rough, so a third of what it takes will do."""
+    """The hints are rough, so half of what it takes will do."""
     if not hides_the_rest(total := size_of(change), total):
         return False
     hinted = sum(HINTS[kind](change.files) for kind in KINDS if kind != COMMENTS)
-    return 3 * hinted >= _HIDING_SHARE * total
+    return hides_the_rest(2 * hinted, total)
 
 
 def _beside(step: Change, rest: Change) -> float:

@@ -25,7 +25,7 @@ from utango_hook.model.arrays import Array
 from utango_hook.model.features.extract import FEATURES_VERSION, extract
 from utango_hook.model.features.messages import message_arrays
 from utango_hook.model.features.pairs import SAME_FILE
-from utango_hook.model.gate import glance_at
+from utango_hook.model.glance import glance_at
 from utango_hook.model.profiles import profile_of
 from utango_hook.model.statements import refined
 from utango_hook.model.units import find_units

@@ -12,8 +12,8 @@ from utango_hook.training.affinity import mlp
 from utango_hook.training.descent import Descent, adam
 from utango_hook.training.examples import Example
 
-_WIDTH = 12
-_STEPS = 1500
+_WIDTH = 24
+_STEPS = 4000
 _LOST = 0.028  # Of the model's warnings.
 _FEWEST_WARNINGS = 200
 
@@ -41,7 +41,7 @@ def _fitted(judged: Judged, limit: float) -> Gate:
     evidence = torch.tensor(np.stack([example.glance for example, _ in judged]))
     wanted = torch.tensor([float(odds > limit) for _, odds in judged])
     network = mlp(evidence.shape[1], _WIDTH, 1)
-    descent = Descent([adam(network.parameters(), 0.02, 0.01)], _STEPS)
+    descent = Descent([adam(network.parameters(), 0.02, 0.05)], _STEPS)
     for rows in torch.randint(len(wanted), (_STEPS, 512)):
         scores = network(evidence[rows])[:, 0]
         descent.step(nn.functional.binary_cross_entropy_with_logits(scores, wanted[rows]))

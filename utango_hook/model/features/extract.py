@@ -18,7 +18,7 @@ from utango_hook.model.profiles import Profile
 
 # Raise it when the inputs change, as cached ones no longer fit. Models that users trained are fed
 # by name, so an input keeps its meaning for good and a new one gets a new name.
-FEATURES_VERSION = 2
+FEATURES_VERSION = 3
 
 
 class Features(NamedTuple):
