@@ -13,9 +13,7 @@ from utango_hook.change.layers import Interim, cut_file, ended_lines
 from utango_hook.change.paths import extension
 from utango_hook.change.roles import role_of
 from utango_hook.graph.languages import is_source
-from utango_hook.mechanical.bindings import (
-    Occurrence,
-)
+from utango_hook.mechanical.bindings import Occurrence
 from utango_hook.mechanical.comparison import Remarks, compared
 from utango_hook.mechanical.edits import with_edits
 from utango_hook.mechanical.format import layout_edits

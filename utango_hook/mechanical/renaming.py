@@ -11,13 +11,7 @@ from utango_hook.change import paths
 from utango_hook.change.diff import NEW, OLD, Change, split_lines
 from utango_hook.change.roles import Role, role_of
 from utango_hook.graph.languages import is_source
-from utango_hook.mechanical.bindings import (
-    LOCAL,
-    MEMBER,
-    TOP,
-    Bindings,
-    Occurrence,
-)
+from utango_hook.mechanical.bindings import LOCAL, MEMBER, TOP, Bindings, Occurrence
 from utango_hook.mechanical.edits import edits_to, with_edits
 from utango_hook.mechanical.kinds import Mentions
 from utango_hook.mechanical.parsed import Parsed, lineage, parsed_versions
