@@ -3,11 +3,12 @@
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from utango_hook.change.diff import Change
+from utango_hook.change.diff import Change, Line
 from utango_hook.change.layers import parted, stacked, unstacked
 from utango_hook.mechanical.kinds import place_of_files
 from utango_hook.mechanical.steps import Step, lifted, recognised
 from utango_hook.mechanical.worth import ANY, BESIDE_ANOTHER, USUAL, Bar
+from utango_hook.plan.order import broken_files
 from utango_hook.propose.bumps import standing_alone, subject_for
 from utango_hook.propose.context import Context
 from utango_hook.propose.debug_output import debug_lines
@@ -55,15 +56,22 @@ def layering_of(
     steps, rest = _steps(rest, context, bars, without)
     before += map(Layer._make, steps)
     bumps, lines = ([], set()) if BUMP in without else standing_alone(rest)
-    if bumps:
+    if bumps and _parses_first(rest, lines):
         pins, rest = parted(rest, lines)
         before.append(Layer(BUMP, pins, subject_for(bumps)))
+    else:
+        bumps = []
     alarm = ""
     if before and rest.files:
         from utango_hook.propose.alarms import alarm_for  # Late: few changes have layers.
 
         alarm = alarm_for(steps, bumps, rest, context)
     return Layering(tuple(before), rest, tuple(after), alarm)
+
+
+def _parses_first(change: Change, lines: set[Line]) -> bool:
+    """A pin's line may also have been indented anew, or have lost its comma."""
+    return not broken_files(change, [frozenset(lines), frozenset(change.lines()) - lines])
 
 
 def _steps(
