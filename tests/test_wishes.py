@@ -3,7 +3,6 @@
 import pytest
 from changes import change_of, commits_of, proposed
 
-from utango_hook.plan.order import broken_files
 from utango_hook.rewrite import drafter
 
 CLIENT = "import requests\n\n\ndef fetch(url):\n    limit = 3\n    return get(url, limit)\n"
@@ -137,8 +136,8 @@ def test_a_lock_file_that_no_manifest_changed_can_be_split_off(lock, count):
     assert len(subjects(files, is_split=True)) == count
 
 
-def test_a_bump_that_was_also_indented_anew_leaves_valid_syntax():
-    steps = "steps:\n{0}- uses: actions/checkout@v{1}.1\n{0}- run: make {2}\n".format
-    files = {".github/workflows/a.yml": (steps("", 4, "all"), steps("  ", 5, "test"))}
-    plan = proposed(change_of(files), is_split=True)
-    assert not broken_files(plan.change, [group.lines for group in plan.groups])
+def test_a_bump_that_was_also_indented_anew_is_not_lifted_alone():
+    old = "steps:\n- uses: actions/checkout@v4.1\n- run: make\n"
+    new = "steps:\n  - uses: actions/checkout@v5.1\n  - name: Test\n    shell: sh\n"
+    files = {".github/workflows/a.yml": (old, new)}
+    assert not any("Bump" in subject for subject in subjects(files))

@@ -8,7 +8,6 @@ from utango_hook.change.layers import parted, stacked, unstacked
 from utango_hook.mechanical.kinds import place_of_files
 from utango_hook.mechanical.steps import Step, lifted, recognised
 from utango_hook.mechanical.worth import ANY, BESIDE_ANOTHER, USUAL, Bar
-from utango_hook.plan.order import broken_files
 from utango_hook.propose.bumps import standing_alone, subject_for
 from utango_hook.propose.context import Context
 from utango_hook.propose.debug_output import debug_lines
@@ -71,6 +70,8 @@ def layering_of(
 
 def _parses_first(change: Change, lines: set[Line]) -> bool:
     """A pin's line may also have been indented anew, or have lost its comma."""
+    from utango_hook.plan.order import broken_files  # Late: few changes have a bump.
+
     return not broken_files(change, [frozenset(lines), frozenset(change.lines()) - lines])
 
 
