@@ -17,7 +17,7 @@ def assert_warns_and_its_command_works(repo, **variables):
     result = repo.process("git", "commit", "-m", "Work", **variables)
     assert result.status == 0, result
     command = re.search("once it is made: (.*)", result.out + result.err)[1]
-    assert "Made 3 commits" in repo.process("sh", "-c", f"{command} --yes", **variables).out
+    assert "Made 4 commits" in repo.process("sh", "-c", f"{command} --yes", **variables).out
 
 
 @pytest.mark.parametrize("program", ["pre-commit", "prek"])
