@@ -75,7 +75,7 @@ class Adviser:
         built_on = (Need(a, b, self.change.files[b.file].path) for a, b in overlaps(self.change))
         return [*self.proposer.needs, *built_on]
 
-    @property
+    @cached_property
     def is_tangled(self) -> bool:
         """The gate is asked too, so that this agrees with the hook."""
         return bool(self.layering.alarm) or (

@@ -8,7 +8,7 @@ from utango_hook.change.layers import parted, stacked, unstacked
 from utango_hook.mechanical.kinds import place_of_files
 from utango_hook.mechanical.steps import Step, lifted, recognised
 from utango_hook.mechanical.worth import ANY, BESIDE_ANOTHER, USUAL, Bar
-from utango_hook.propose.bumps import standing_alone, subject_for
+from utango_hook.propose.bumps import Bump, standing_alone, subject_for
 from utango_hook.propose.context import Context
 from utango_hook.propose.debug_output import debug_lines
 
@@ -54,12 +54,10 @@ def layering_of(
         after.insert(0, _debug_layer(output))
     steps, rest = _steps(rest, context, bars, without)
     before += map(Layer._make, steps)
-    bumps, lines = ([], set()) if BUMP in without else standing_alone(rest)
-    if bumps and _parses_first(rest, lines):
+    bumps, lines = ([], set()) if BUMP in without else _bumps(rest)
+    if bumps:
         pins, rest = parted(rest, lines)
         before.append(Layer(BUMP, pins, subject_for(bumps)))
-    else:
-        bumps = []
     alarm = ""
     if before and rest.files:
         from utango_hook.propose.alarms import alarm_for  # Late: few changes have layers.
@@ -68,11 +66,15 @@ def layering_of(
     return Layering(tuple(before), rest, tuple(after), alarm)
 
 
-def _parses_first(change: Change, lines: set[Line]) -> bool:
-    """A pin's line may also have been indented anew, or have lost its comma."""
-    from utango_hook.plan.order import broken_files  # Late: few changes have a bump.
+def _bumps(change: Change) -> tuple[list[Bump], set[Line]]:
+    """Only if they parse alone: a pin may also have been indented anew, or have lost its comma."""
+    bumps, lines = standing_alone(change)
+    if bumps:
+        from utango_hook.plan.order import broken_files  # Late: few changes have a bump.
 
-    return not broken_files(change, [frozenset(lines), frozenset(change.lines()) - lines])
+        if broken_files(change, [frozenset(lines), frozenset(change.lines()) - lines]):
+            return [], set()
+    return bumps, lines
 
 
 def _steps(
