@@ -304,6 +304,18 @@ def test_code_that_is_nested_anew_or_realigned_is_not_a_reformat():
     assert set(kinds({"a.go": (old, new)})) == {None}
 
 
+def test_a_block_that_shifts_with_its_new_wrapper_is_not_a_reformat():
+    def function(opening, indent, closing):
+        body = "".join(f"{indent}  step{n}(value);\n" for n in range(8))
+        block = f"{indent}next: (value) => {{\n{body}{indent}}},\n"
+        return f"function f() {{\n  {opening}\n{block}  {closing}\n}}\n"
+
+    old = function("this.listen(\n    {", " " * 6, "  },\n    signal\n  );")
+    new = function("subscribe(this, {", " " * 4, "});")
+    assert set(kinds({"a.js": (old, new)})) == {None}
+    assert "format" in kinds({"a.js": (old, new.replace("  ", "\t"))})
+
+
 def moved_to_a_new_file(imports):
     helper = "def slug(text):\n    text = text.lower()\n    return re.sub(' ', '-', text)\n"
     page = "def page(title):\n    return slug(title) + '.htm'\n"

@@ -12,6 +12,7 @@ from utango_hook.change.roles import Role, role_of
 from utango_hook.change.words import essence
 from utango_hook.mechanical.comparison import compared
 from utango_hook.mechanical.edits import Edit, accepted, edits_of, edits_to, interim, with_edits
+from utango_hook.mechanical.forced_layout import is_forced
 from utango_hook.mechanical.kinds import Interims, Mentions, edits_in_place, place_of_files
 from utango_hook.mechanical.layout import Layout
 from utango_hook.mechanical.parsed import dialect_of, parsed_versions
@@ -28,7 +29,11 @@ _MINDS_LINE_ENDS = (
 
 def candidates(change: Change, files: Collection[int], _: Mentions) -> Iterator[Interims]:
     found = {n: edits for n in files if (edits := layout_edits(change.files[n]))}
-    yield {index: interim(change.files[index], edits) for index, edits in found.items()}
+    yield {
+        index: interim(change.files[index], edits)
+        for index, edits in found.items()
+        if not is_forced(change.files[index], edits)
+    }
 
 
 def layout_edits(file: FileChange) -> list[Edit]:
