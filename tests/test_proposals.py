@@ -14,7 +14,7 @@ from utango_hook.change.diff import NEW, Line
 from utango_hook.demo import BEFORE, edited
 from utango_hook.model.analysis import Analysis
 from utango_hook.model.card import SHIPPED
-from utango_hook.model.cluster import cut, merge_tree, vote
+from utango_hook.model.cluster import cut, likeliest_cut, merge_tree, vote
 from utango_hook.plan.order import Need, best_place, broken_files, unmet, workable
 from utango_hook.propose.cycles import without_cycles
 from utango_hook.propose.followers import followers_labels
@@ -183,6 +183,15 @@ def test_average_linkage_and_clone_voting():
     assert [merge.similarity for merge in merges] == pytest.approx([0.9, 0, -0.55])
     assert cut(merges, 2) == [0, 0, 2, 2]
     assert vote([0, 0, 2, 2], [[0, 1, 2]]) == [0, 0, 0, 2]
+
+
+@pytest.mark.parametrize(("between_halves", "groups"), [(0.0, 3), (0.9, 2)])
+def test_a_cut_that_chips_off_a_sliver_is_followed_by_a_likely_one(between_halves, groups):
+    similarity, weights = np.full((9, 9), between_halves), np.ones(9)
+    similarity[:4, :4] = similarity[4:8, 4:8] = 1
+    similarity[8] = similarity[:, 8] = -0.1
+    labels = likeliest_cut(merge_tree(similarity, weights), 2, similarity, weights)
+    assert (len(set(labels)), labels.count(8)) == (groups, 1)
 
 
 def in_order(files, *parts):

@@ -8,6 +8,8 @@ import numpy as np
 from utango_hook.model.arrays import Array
 
 _SIZE_EXPONENT = 0.35
+_EXTRA_GROUPS = 2
+_GROUP_COST = 0.08
 
 
 class Merge(NamedTuple):
@@ -53,6 +55,22 @@ def cut(merges: list[Merge], count: int) -> list[int]:
     for kept, absorbed, _ in reversed(merges[: max(len(labels) - count, 0)]):
         labels[absorbed] = labels[kept]
     return labels
+
+
+def likeliest_cut(merges: list[Merge], least: int, similarity: Array, weights: Array) -> list[int]:
+    """The first cut may only chip off a sliver, so more are made where they promise much more."""
+    both = np.outer(weights, weights) / weights.sum() ** 2
+    believed = both * np.maximum((similarity + 1) / 2, np.eye(len(weights)))
+
+    def promise(labels: list[int]) -> float:
+        """The adjusted Rand index that the model expects."""
+        together = np.equal.outer(labels, labels)
+        ours, theirs = both[together].sum(), believed.sum()
+        room = (ours + theirs) / 2 - ours * theirs + 1e-6
+        index = (believed[together].sum() - ours * theirs) / room
+        return float(index - _GROUP_COST * len(set(labels)))
+
+    return max((cut(merges, least + extra) for extra in range(_EXTRA_GROUPS + 1)), key=promise)
 
 
 def vote(labels: list[int], clones: list[list[int]]) -> list[int]:

@@ -6,7 +6,15 @@ import numpy as np
 
 from utango_hook.model.arrays import Array
 from utango_hook.model.card import Card
-from utango_hook.model.cluster import Merge, clusters_below, cut, merge_tree, unit_weights, vote
+from utango_hook.model.cluster import (
+    Merge,
+    clusters_below,
+    cut,
+    likeliest_cut,
+    merge_tree,
+    unit_weights,
+    vote,
+)
 from utango_hook.model.features.units import line_counts
 from utango_hook.model.runtime import Prediction
 
@@ -24,11 +32,13 @@ class Judgement(NamedTuple):
 def judge(
     prediction: Prediction, arrays: dict[str, Array], clones: list[list[int]], card: Card
 ) -> Judgement:
-    merges = merge_tree(prediction.similarity, unit_weights(line_counts(arrays)))
+    weights = unit_weights(line_counts(arrays))
+    merges = merge_tree(prediction.similarity, weights)
     count = clusters_below(merges, card.threshold)
     if card.counts_concerns:
-        count = max(count, 2)
-    labels = cut(merges, count)
+        labels = likeliest_cut(merges, max(count, 2), prediction.similarity, weights)
+    else:
+        labels = cut(merges, count)
     if card.clones:
         labels = vote(labels, clones)
     if len(set(labels)) == 1:
