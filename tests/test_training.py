@@ -28,7 +28,9 @@ from utango_hook.training.batches import inputs_of
 from utango_hook.training.calibrate import calibrated
 from utango_hook.training.cases import CorpusRepo
 from utango_hook.training.config import TINY
+from utango_hook.training.examples import load_examples
 from utango_hook.training.export import load, to_onnx
+from utango_hook.training.fit import fit, new_network
 from utango_hook.training.history import History
 from utango_hook.training.label_gcn import LabelGCN
 from utango_hook.training.label_noise import are_one_concern
@@ -177,6 +179,20 @@ def test_torch_and_onnx_agree(config):
                 np.testing.assert_allclose(ours, theirs[0], atol=2e-4)
 
 
+def test_training_keeps_a_share_of_the_weights_that_it_starts_from(tmp_path):
+    cases = mine(CorpusRepo("own"), Repo.find(str(history(tmp_path / "own", 12).root)), Rules())
+    examples = load_examples(cases, tmp_path, tmp_path / "store", TINY.hops)
+
+    def weights(**changes):
+        network = new_network(replace(TINY, **{"epochs": 1} | changes), examples)
+        list(fit(network, examples))
+        return network.intent.weight.detach()
+
+    first, last = weights(epochs=0), weights()
+    assert not torch.allclose(first, last)
+    torch.testing.assert_close(weights(start_share=0.25), 0.25 * first + 0.75 * last)
+
+
 def test_padding_in_a_batch_changes_nothing():
     network, small = Network(TINY).eval(), arrays_for(2)
     alone, padded = network(inputs_of([small])), network(inputs_of([arrays_for(6), small]))
@@ -245,7 +261,7 @@ def test_calibration_finds_the_odds_and_keeps_false_alarms_to_their_rates():
     singles = np.array([card.probability(score) for score in scores[tangled == 0]])
     low, medium, high = ((singles > limit).mean() for limit in card.alarm_above.values())
     assert (low, high, (singles > card.split_above).mean()) == pytest.approx((0.01, 0.08, 0.075))
-    assert low <= medium <= 0.035
+    assert low <= medium <= 0.028
 
 
 @pytest.mark.parametrize("is_listed", [False, True])

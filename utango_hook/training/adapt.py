@@ -57,7 +57,7 @@ def adapt(repo: Repo, limit: int | None, log: Callable[[str], None]) -> Comparis
     for part in (older, calibration, newest):
         _require_enough(part)
     log(f"Adapting on {len(older):,} cases; comparing on the newest {len(newest):,}.")
-    network.config = replace(network.config, epochs=3, learning_rate=3e-4)
+    network.config = replace(network.config, epochs=3, learning_rate=3e-4, start_share=0)
     adapted = train(network, older, calibration, log)
     score = partial(measured, [example.case for example in newest], clone.parent)
     with TemporaryDirectory(prefix="git-untangle-") as folder:

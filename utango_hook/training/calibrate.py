@@ -13,7 +13,7 @@ from utango_hook.training.measures import Outcome, alarm_threshold, means
 
 # Both leave room for what rules split, and for repositories that are harder than those measured.
 _SINGLES_SPLIT = 0.075
-_FALSE_ALARMS = {LOW: 0.01, MEDIUM: 0.035, HIGH: 0.08}
+_FALSE_ALARMS = {LOW: 0.01, MEDIUM: 0.028, HIGH: 0.08}
 _THRESHOLD_SHIFTS = (0.0, -0.05, -0.1, -0.15)
 
 

@@ -33,8 +33,9 @@ class Config:
     intent_weight: float = 0.15
     subject_weight: float = 0.1
     message_weight: float = 0.6
-    usual_units: int = 20
-    max_units: int = 80
+    usual_units: int = 32
+    max_units: int = 100
+    start_share: float = 0.0  # Of the first weights in the last ones, so that less is forgotten.
     seed: int = 2027
 
 

@@ -51,6 +51,8 @@ def fit(
     emphasis = _balancing(usable)
     steps = sum(map(len, epochs))
     descent = Descent(muon_and_adam(network, config.learning_rate, config.weight_decay), steps)
+    # Release 0.1.0 has no head for messages, so there is nothing in it to keep.
+    first = {n: w.detach().clone() for n, w in network.named_parameters() if "message_" not in n}
     parts: list[Any] = [network, *descent.parts]
     run, done = f"{config} on {len(usable)} cases", 0
     if checkpoint and checkpoint.exists() and (saved := torch.load(checkpoint))["run"] == run:
@@ -64,13 +66,15 @@ def fit(
         total = 0.0
         for chosen in with_progress(batches, len(batches), f"Epoch {epoch} of {config.epochs}"):
             batch = batch_of(chosen)
-            weights = torch.tensor(list(map(emphasis, chosen)))
-            total += descent.step(loss_of(network, network(batch.inputs), batch, weights))
+            emphases = torch.tensor(list(map(emphasis, chosen)))
+            total += descent.step(loss_of(network, network(batch.inputs), batch, emphases))
         if checkpoint:
             states = [part.state_dict() for part in parts]
             with replacing(checkpoint) as partial:
                 torch.save({"run": run, "epoch": epoch, "states": states}, partial)
         yield epoch, total / max(len(batches), 1)
+    for name, weights in first.items():
+        network.get_parameter(name).data.lerp_(weights, config.start_share)
     network.eval()
 
 

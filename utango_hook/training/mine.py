@@ -26,11 +26,12 @@ _DAY = 24 * 3600
 _MAX_GAP_SECONDS = 14 * _DAY
 _LINES = range(2, 401)
 _COMMITS_PER_CASE = 4
-_MOST_SINGLES = 800  # They teach only the verdict.
-_MOST_VALIDATING = 150
+_MOST_SINGLES = 600  # They teach only the verdict.
+_MOST_VALIDATING = 100
 _MAX_SKIPPED = 150
 _MOST_REWRITTEN = 0.34
-_USUAL_COST = 90  # In changed lines. Larger cases are thinned out, as they are slow to build.
+# In changed lines. Larger cases are thinned out, as they are slow to build.
+_USUAL_COST, _USUAL_SERIES_COST = 110, 300
 _BYTES_PER_COST = 800
 
 _Chain = list[Logged]
@@ -148,7 +149,11 @@ class _Miner:
         if not files or len(newest) > 1 or (self.rules.paper_filters and not self._related(chain)):
             return None
         cost = sum(self.costs[commit.oid] for commit in chain)
-        if split == "train" and self.random.random() > (_USUAL_COST / cost) ** 1.5:
+        # What people split is most like a patch series on one file, and is seldom small.
+        shares_file = len(files) < sum(len(self.paths(commit)) for commit in chain)
+        is_series = all(_is_series(*pair) for pair in pairwise(chain))
+        usual = _USUAL_SERIES_COST if shares_file and is_series else _USUAL_COST
+        if split == "train" and self.random.random() > (usual / cost) ** 1.5:
             return None
         labels, rewritten = trace(list(map(self.edits, chain)))
         is_extra = (
