@@ -195,3 +195,15 @@ def test_a_plainly_focused_commit_loads_no_model(repo):
     imports = repo.process("git-untangle", "hook", PYTHONPROFILEIMPORTTIME="1").err
     assert "model.gate" in imports
     assert not any(name in imports for name in ("numpy", "onnxruntime"))
+
+
+def test_work_on_another_core_is_done_here_if_that_process_dies():
+    script = """
+import os
+from utango_hook.background import on_another_core
+
+here = os.getpid()
+assert on_another_core(os.getpid)() != here
+assert on_another_core(lambda: "done" if os.getpid() == here else os._exit(1))() == "done"
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)

@@ -1,5 +1,7 @@
-"""Letting git and onnxruntime work while Python imports and parses."""
+"""Work that goes on while this thread imports and parses."""
 
+import os
+import warnings
 from collections.abc import Callable
 from threading import Thread
 
@@ -23,4 +25,41 @@ def in_background[Result](work: Callable[[], Result]) -> Callable[[], Result]:
 
     thread = Thread(target=run)
     thread.start()
+    return wait
+
+
+def can_fork() -> bool:
+    return hasattr(os, "fork") and (os.process_cpu_count() or 1) > 1
+
+
+def on_another_core[Result](work: Callable[[], Result]) -> Callable[[], Result]:
+    """The same for Python's own work, in a fork. If that fails, the work is done on waiting."""
+    import pickle  # Late: most commits stop at the gate.
+
+    try:
+        reader, writer = os.pipe()
+        # Python warns of any other thread. The hook's watchdog only sleeps, and ends a long wait.
+        with warnings.catch_warnings(action="ignore"):
+            child = os.fork()
+    except OSError:
+        return work
+    if not child:
+        try:
+            for stream in (1, 2):  # Whoever reads our output must not wait for this process.
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+            os.close(reader)
+            with open(writer, "wb") as pipe:
+                pickle.dump(work(), pipe)
+        finally:
+            os._exit(0)
+    os.close(writer)
+
+    def wait() -> Result:
+        try:
+            with open(reader, "rb") as pipe:
+                result: Result = pickle.load(pipe)
+        except EOFError, pickle.UnpicklingError:
+            return work()
+        return result
+
     return wait

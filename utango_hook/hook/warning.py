@@ -65,7 +65,7 @@ def _warning(repo: Repo, settings: Settings, pending: Callable[[], Pending | Non
     if not (found := pending()):
         return []
     base, change, amended = found
-    if not (plan := warning_on(repo, base, change, settings)):
+    if not (plan := warning_on(repo, base, change, settings, may_fork=True)):
         return []
     # An amended commit is judged whole, but a tangle that was let through once is not raised again.
     if amended and warning_on(repo, base, read_between(repo, base, amended), settings):
