@@ -207,3 +207,17 @@ assert on_another_core(os.getpid)() != here
 assert on_another_core(lambda: "done" if os.getpid() == here else os._exit(1))() == "done"
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_work_on_another_core_holds_no_pipe_that_a_timeout_has_to_close():
+    script = """
+import os
+from utango_hook.background import on_another_core
+
+def is_open():
+    return os.path.exists(f"/dev/fd/{held}")
+
+held = os.dup2(os.pipe()[1], 50)
+assert is_open() and not on_another_core(is_open)()
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)

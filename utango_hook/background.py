@@ -45,10 +45,11 @@ def on_another_core[Result](work: Callable[[], Result]) -> Callable[[], Result]:
         return work
     if not child:
         try:
-            for stream in (1, 2):  # Whoever reads our output must not wait for this process.
+            # It keeps none of our pipes, or whoever reads them would wait for it after a timeout.
+            for stream in (1, 2):
                 os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
-            os.close(reader)
-            with open(writer, "wb") as pipe:
+            os.closerange(os.dup2(writer, 3) + 1, os.sysconf("SC_OPEN_MAX"))
+            with open(3, "wb") as pipe:
                 pickle.dump(work(), pipe)
         finally:
             os._exit(0)
