@@ -3,7 +3,6 @@
 import pytest
 from changes import change_of, commits_of, proposed
 
-from utango_hook.model.analysis import Analysis
 from utango_hook.rewrite import drafter
 
 CLIENT = "import requests\n\n\ndef fetch(url):\n    limit = 3\n    return get(url, limit)\n"
@@ -122,18 +121,6 @@ def test_neither_a_committed_file_nor_the_hook_runs_a_drafter(shop):
     shop.write({".untangle.toml": 'drafter = "touch .git/ran"'})
     assert "not a setting" in shop.refused("--yes")
     assert not (shop.root / ".git/ran").exists()
-
-
-@pytest.mark.parametrize(("odds", "is_lifted"), [(0.05, True), (0.3, False)])
-def test_a_few_comments_are_a_step_only_for_want_of_another_split(monkeypatch, odds, is_lifted):
-    monkeypatch.setattr(Analysis, "probability", odds)
-    text = "# {}\nLIMIT = 1\n\n\ndef f(x):\n    a = {}\n    b = {}\n    return a, b\n"
-    files = {
-        "a.py": (text.format("Teh most.", "x", "x"), text.format("The most.", "x + 1", "g(x)")),
-        "b.py": ("def h():\n    return 1\n", "def h():\n    return 2\n"),
-    }
-    kinds = [group.kind for group in proposed(change_of(files), is_split=True).groups]
-    assert (len(kinds), "comments" in kinds) == (2, is_lifted)
 
 
 def test_asking_divides_a_change_that_only_edits_comments():

@@ -45,8 +45,6 @@ def proposal_for(context: Context, change: Change, wish: Wish) -> tuple[Adviser,
         if adviser.commits_in(parts) >= wanted:
             break
     if wish.is_split and not count and _may_hide_a_tangle(adviser):
-        if not usual.layers and {own.sort for own in adviser.layers.values()} == {COMMENTS}:
-            adviser = usual  # A few comments were only worth a commit for want of another split.
         parts = adviser.around(adviser.proposer.split_parts)
     plan = adviser.plan(parts, wish.messages)
     return adviser, plan._replace(
